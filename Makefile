@@ -1,0 +1,40 @@
+# Every target first sets up .venv in this checkout.
+PYTHON ?= python3
+BIN := $(CURDIR)/.venv/bin
+export PATH := $(BIN):$(PATH)
+READY := .venv/.installed
+
+.PHONY: demo test lint lab export outputs install
+
+demo: $(READY)  ## Follow a simulated talker; writes demo.png
+	"$(BIN)/evidssl" demo
+
+test: lint  ## Lint, then run every notebook and every test
+	OMP_NUM_THREADS=1 "$(BIN)/nbdev_test" --n-workers 2
+	"$(BIN)/pytest"
+
+lint: $(READY)  ## ruff, mypy, and the check that the exports match the notebooks
+	"$(BIN)/ruff" check
+	"$(BIN)/ruff" format --check
+	"$(BIN)/mypy"
+	"$(BIN)/pytest" -q tests/test_exports.py
+
+lab: $(READY)  ## Open the notebooks
+	"$(BIN)/jupyter" lab nbs/index.ipynb
+
+export: $(READY)  ## Format the notebooks and write the package from them
+	"$(BIN)/ruff" format
+	"$(BIN)/nbdev-clean"
+	rm -f evidssl/*/*.py
+	"$(BIN)/nbdev-export"
+
+outputs: export  ## Run the notebooks and store their outputs
+	OMP_NUM_THREADS=1 MATPLOTLIBRC="$(CURDIR)/nbs" "$(BIN)/nbdev_test" --n-workers 2 --save
+	"$(BIN)/nbdev-clean"
+
+install: $(READY)
+
+$(READY): settings.ini setup.py
+	$(PYTHON) -m venv .venv
+	"$(BIN)/python" -m pip install --editable ".[dev]"
+	touch $@

@@ -1,0 +1,45 @@
+"""Sound source localisation that says how far to trust each answer.
+
+Names are imported on first use, so that `import evidssl` and `evidssl --help` do not wait for torch.
+"""
+
+__version__ = "0.1.0"
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from evidssl.basics.array_files import load_array as load_array
+    from evidssl.basics.arrays import Array as Array
+    from evidssl.basics.guards import InputError as InputError
+    from evidssl.basics.opinions import Opinion as Opinion
+    from evidssl.learning.losses import evidential_loss as evidential_loss
+    from evidssl.models.files import load_model as load_model
+    from evidssl.models.registry import build_model as build_model
+    from evidssl.use.locator import Locator as Locator
+    from evidssl.use.recordings import locate as locate
+    from evidssl.use.track import Track as Track
+
+_HOMES = {
+    "Array": "basics.arrays",
+    "InputError": "basics.guards",
+    "Locator": "use.locator",
+    "Opinion": "basics.opinions",
+    "Track": "use.track",
+    "build_model": "models.registry",
+    "evidential_loss": "learning.losses",
+    "load_array": "basics.array_files",
+    "load_model": "models.files",
+    "locate": "use.recordings",
+}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'evidssl' has no attribute {name!r}")
+    return getattr(import_module(f"evidssl.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return sorted([*globals(), *_HOMES])
