@@ -103,9 +103,19 @@ def test_microphones_too_far_apart_are_refused_before_any_audio(positions):
         evidssl.Locator(positions, 16_000)
 
 
-def test_a_wav_whose_header_says_it_is_empty(recording):
+def test_a_truncated_mp3(tmp_path):
+    path = tmp_path / "talk.mp3"
+    soundfile.write(path, plane_wave("pair-8cm", 60).T, 16_000)
+    assert_found(evidssl.locate(path, "pair-8cm"), 60)
+    path.write_bytes(path.read_bytes()[: path.stat().st_size // 2])
+    with pytest.raises(InputError, match="truncated"):
+        evidssl.locate(path, "pair-8cm")
+
+
+@pytest.mark.parametrize("length", [0, 65_536])
+def test_a_wav_whose_header_leaves_out_sound(recording, length):
     content = bytearray(recording.read_bytes())
-    content[4:8] = content[40:44] = bytes(4)
+    content[4:8], content[40:44] = (length + 36).to_bytes(4, "little"), length.to_bytes(4, "little")
     recording.write_bytes(content)
     with pytest.raises(InputError, match="never closed"):
         evidssl.locate(recording, "respeaker-usb")
@@ -116,9 +126,10 @@ def test_a_files_rate_is_not_overridden(recording):
         evidssl.locate(recording, "respeaker-usb", sample_rate=48_000)
 
 
-def test_mono_saved_as_stereo_gives_no_bearing():
+@pytest.mark.parametrize("gain", [1, 0.5, -1])
+def test_mono_saved_as_stereo_gives_no_bearing(gain):
     with pytest.warns(UserWarning, match="identical"):
-        track = locate(AUDIO[[0, 0]], "pair-8cm")
+        track = locate(np.outer([30_000, 30_000 * gain], AUDIO[0]).astype(np.int16), "pair-8cm")
     assert not track.active.any() and track.confidence.max() < 0.1
 
 

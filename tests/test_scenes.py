@@ -54,6 +54,9 @@ def test_useless_corpora_are_refused(tmp_path):
     soundfile.write(tmp_path / "hush.wav", np.zeros(8000), 16_000)
     with pytest.raises(InputError, match="silent"):
         Corpus(tmp_path).draw(np.random.default_rng(0), 4000)
+    (tmp_path / "text.wav").write_text("not audio")
+    with pytest.raises(InputError, match="not audio"):
+        Corpus(tmp_path)
 
 
 @pytest.mark.parametrize("frames", [1, 5])
@@ -112,7 +115,7 @@ def test_a_set_never_overwrites_or_mixes(tmp_path):
 @pytest.mark.parametrize("workers", [0, 1])
 def test_a_damaged_corpus_file_is_one_line_from_any_process(tmp_path, run, workers):
     (tmp_path / "speech").mkdir()
-    (tmp_path / "speech/bad.wav").write_text("not audio")
+    soundfile.write(tmp_path / "speech/bad.wav", np.full(100, np.nan), 16_000, "FLOAT")
     for command in (["simulate", "--protocol", "paper-still"], ["train", "--steps", 1]):
         status, _, err = run(*command, tmp_path / command[0], "--speech", tmp_path / "speech", "--workers", workers)
         assert status == 1 and "Traceback" not in err

@@ -19,19 +19,21 @@ TINY = {"batch": 2, "frames": 2, "options": {"width": 8, "tracker": 8, "head": 4
 
 
 def test_a_killed_run_resumes_to_the_weights_of_an_unbroken_one(tmp_path):
-    recipe = Recipe(steps=50, **TINY)
+    recipe = Recipe(steps=60, **TINY)
     script = f"""
 from pathlib import Path
 import torch
 from evidssl.learning.training import Recipe, Sounds, fit
 torch.set_num_threads({torch.get_num_threads()})
-fit({recipe!r}, Sounds(), Path({str(tmp_path)!r}), workers=0, device="cpu", save_every=22)
+fit({recipe!r}, Sounds(), Path({str(tmp_path)!r}), workers=0, device="cpu", save_every=0)
 """
     with subprocess.Popen([sys.executable, "-c", script]) as process:
         while not (tmp_path / CHECKPOINT).exists() and process.poll() is None:
             time.sleep(0.01)
+        while torch.load(tmp_path / CHECKPOINT)["global_step"] < 22 and process.poll() is None:
+            time.sleep(0.01)
         process.kill()
-    assert 0 < torch.load(tmp_path / CHECKPOINT)["global_step"] < recipe.steps
+    assert 22 <= torch.load(tmp_path / CHECKPOINT)["global_step"] < recipe.steps
 
     resumed = fit(recipe, Sounds(), tmp_path, workers=0, device="cpu")
     unbroken = fit(recipe, Sounds(), tmp_path / "unbroken", workers=2, device="cpu")

@@ -4,7 +4,7 @@
 
 # %% auto #0
 __all__ = ['RATE', 'FRAME', 'FRAME_SECONDS', 'SUFFIXES', 'MIN_RATE', 'MAX_RATE', 'UNKNOWN_LENGTH', 'frame_times', 'is_truncated',
-           'open_audio', 'read_chunks', 'checked_rate', 'checked_shape', 'checked_values']
+           'is_unfinished', 'open_audio', 'read_chunks', 'checked_rate', 'checked_shape', 'checked_values']
 
 # %% ../../nbs/basics/08_audio.ipynb #3bf65d8b
 import re
@@ -43,6 +43,12 @@ def is_truncated(log: str) -> bool:
     return short or "lacks an end-of-stream bit" in log or "without an End-Of-Stream" in log
 
 
+def is_unfinished(log: str) -> bool:
+    """Whether that log is of a WAV file whose header covers only a part of it, as when a recorder is killed."""
+    sizes = re.search(r"^Length : (\d+)\nRIFF : (\d+)", log, re.MULTILINE)
+    return bool(sizes and int(sizes[2]) + 4096 < 0.9 * int(sizes[1]) and "Fixing it" not in log)
+
+
 @contextmanager
 def open_audio(path: PathLike) -> Iterator[soundfile.SoundFile]:
     """Open a sound file. Damage that is found now, or later while reading, becomes an `InputError`."""
@@ -51,10 +57,12 @@ def open_audio(path: PathLike) -> Iterator[soundfile.SoundFile]:
         with path.open("rb") as raw, soundfile.SoundFile(raw.fileno(), closefd=False) as file:
             if is_truncated(file.extra_info):
                 raise InputError(f"{path} is truncated: it stops before the end its header promises. Copy it again.")
-            if not file.frames and path.stat().st_size > 10_000:
+            if is_unfinished(file.extra_info):
                 raise InputError(
-                    f"{path} was never closed: its header says that it is empty. Rewrite it with sox --ignore-length."
+                    f"{path} was never closed: its header leaves out sound. Mend it with sox --ignore-length."
                 )
+            if file.frames > 2**60:
+                raise InputError(f"{path} does not state its length. Convert it to WAV, for instance with sox.")
             yield file
     except soundfile.LibsndfileError as error:
         raise InputError(
@@ -67,6 +75,8 @@ def read_chunks(file: soundfile.SoundFile, seconds: float) -> Iterator[Floats]:
     """The rest of an open file, in chunks (channels, samples) of `seconds`."""
     while len(chunk := file.read(round(seconds * file.samplerate), dtype="float32", always_2d=True)):
         yield chunk.T
+    if file.tell() < 0.95 * file.frames:  # an MP3 file's stated length may be an estimate
+        raise InputError("It is truncated: it stops before the end its header promises. Copy it again.")
 
 # %% ../../nbs/basics/08_audio.ipynb #a3998c34
 def checked_rate(sample_rate: Any) -> float:

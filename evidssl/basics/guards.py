@@ -62,6 +62,8 @@ def check_output(path: PathLike, inputs: Iterable[PathLike] = ()) -> Path:
         raise InputError(f"The output {path} is a folder or a device. Give a file name.")
     if not path.parent.is_dir():
         raise InputError(f"The folder {path.parent} does not exist. Create it, or choose another output.")
+    if not os.access(path.parent, os.W_OK):
+        raise InputError(f"The folder {path.parent} is read-only. Choose another output.")
     if path.exists() and any(Path(other).exists() and path.samefile(other) for other in inputs):
         raise InputError(f"The output {path} is also an input. Choose another name for the output.")
     return path

@@ -8,7 +8,9 @@ __all__ = ['CHECKPOINT', 'make_batch', 'rate_schedule', 'Lesson', 'Saver', 'Prog
 # %% ../../nbs/learning/10_training.ipynb #91f80aca
 import json
 import logging
+import math
 import pickle
+import time
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -110,32 +112,28 @@ class Lesson(lightning.LightningModule):
 class Saver(Callback):
     """Replaces the checkpoint in one step. Lightning's own saver may copy it between disks, bit by bit."""
 
-    def __init__(self, path: Path, every: int) -> None:
-        self.path, self.every = path, every
+    def __init__(self, path: Path, seconds: float) -> None:
+        self.path, self.seconds, self.last = path, seconds, -math.inf
 
     def on_train_batch_end(self, trainer: lightning.Trainer, *_: Any) -> None:
-        """Save at every `every` steps, and at the last."""
-        if trainer.global_step % self.every == 0 or trainer.global_step == trainer.max_steps:
+        """Save after the first step and the last, and every `seconds` between."""
+        if time.monotonic() >= self.last + self.seconds or trainer.global_step == trainer.max_steps:
+            self.last = time.monotonic()
             with atomic(self.path) as draft:
                 trainer.save_checkpoint(draft)
 
 
 class Progress(Callback):
-    """A bar on standard error, with the recent loss."""
+    """Advances `bar` with each step, and shows the recent loss on it."""
 
-    def on_train_start(self, trainer: lightning.Trainer, lesson: lightning.LightningModule) -> None:
-        """Open the bar where the run stands."""
-        self.bar = tqdm(desc="Training", total=trainer.max_steps, initial=trainer.global_step, mininterval=1)
+    def __init__(self, bar: "tqdm[Any]") -> None:
+        self.bar = bar
 
     def on_train_batch_end(self, trainer: lightning.Trainer, lesson: Any, *_: Any) -> None:
-        """Advance it."""
+        """Count the step."""
         recent = lesson.losses[-200:]
         self.bar.set_postfix(loss=f"{sum(recent) / len(recent):.3f}", refresh=False)
         self.bar.update()
-
-    def on_train_end(self, trainer: lightning.Trainer, lesson: lightning.LightningModule) -> None:
-        """Close it."""
-        self.bar.close()
 
 
 @contextmanager
@@ -155,28 +153,29 @@ def training_settings() -> Iterator[None]:
 
 
 def fit(
-    recipe: Recipe, sounds: Sounds, folder: Path, *, workers: int = 1, device: str = "auto", save_every: int = 100
+    recipe: Recipe, sounds: Sounds, folder: Path, *, workers: int = 1, device: str = "auto", save_every: float = 20
 ) -> Lesson:
-    """Train to `recipe.steps`, from any checkpoint in `folder`. A kill costs at most `save_every` steps."""
+    """Train to `recipe.steps`, from any checkpoint in `folder`. A kill costs at most `save_every` seconds."""
     if not choose("device", device, {"auto": True, "cpu": True, "cuda": torch.cuda.is_available()}):
         raise InputError("torch finds no CUDA device here. Use the device cpu.")
     accelerator = "cuda" if device.lower() != "cpu" and torch.cuda.is_available() else "cpu"
     lesson, checkpoint = Lesson(recipe, sounds, workers), folder / CHECKPOINT
     if checkpoint.exists():
         lesson.resume(checkpoint)
-    with training_settings():
+    folder.mkdir(parents=True, exist_ok=True)
+    bar = tqdm(desc="Training", total=recipe.steps, initial=len(lesson.losses), mininterval=1)
+    with bar, training_settings():
         trainer = lightning.Trainer(
             accelerator=accelerator,
             devices=1,
             max_steps=recipe.steps,
             gradient_clip_val=2.0,
-            callbacks=[Saver(checkpoint, save_every), Progress()],
+            callbacks=[Saver(checkpoint, save_every), Progress(bar)],
             enable_checkpointing=False,
             logger=False,
             enable_progress_bar=False,
             enable_model_summary=False,
             use_distributed_sampler=False,
         )
-        folder.mkdir(parents=True, exist_ok=True)
         trainer.fit(lesson, ckpt_path=checkpoint if checkpoint.exists() else None, weights_only=True)
     return lesson

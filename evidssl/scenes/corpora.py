@@ -16,6 +16,7 @@ from pathlib import Path
 import numpy as np
 import soxr
 from scipy.io import loadmat
+from tqdm import tqdm
 
 from ..basics.angles import Floats
 from ..basics.audio import RATE, SUFFIXES, open_audio
@@ -75,7 +76,8 @@ class Corpus:
         if not self.files:
             raise InputError(f"{self.folder} holds no sound files. Give a folder with WAV, FLAC or Ogg files in it.")
         speakers = defaultdict(list)
-        for path in self.files:
+        for path in tqdm(self.files, f"Checking {self.folder.name}", delay=2, leave=False):
+            piece_count(path)  # a damaged header should stop a run now, not hours in
             librispeech = re.fullmatch(r"(\d+)-\d+-\d+", path.stem)
             speakers[librispeech[1] if librispeech else str(path.parent)].append(path)
         self.speakers = list(speakers.values())

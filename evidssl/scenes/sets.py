@@ -7,6 +7,7 @@ __all__ = ['SET_FORMAT', 'MANIFEST', 'SHARD', 'MAX_SCENES', 'labels', 'scene_fil
            'StoredScene', 'read_set']
 
 # %% ../../nbs/scenes/11_sets.ipynb #3b2a3c42
+import io
 import json
 from collections.abc import Iterator
 from functools import partial
@@ -54,8 +55,9 @@ def write_scene(simulator: Simulator, folder: Path, index: int) -> None:
     write_array(scene.array, array)
     with atomic(table) as draft:
         labels(scene).to_csv(draft, index=False, float_format="%.4f")
+    soundfile.write(wav := io.BytesIO(), scene.audio.T, RATE, "PCM_24", format="WAV")
     with atomic(audio) as draft:
-        soundfile.write(draft, scene.audio.T, RATE, "PCM_24")
+        draft.write_bytes(wav.getvalue())  # libsndfile would not say that the disk is full
 
 
 def read_manifest(folder: Path) -> dict[str, Any]:

@@ -1,0 +1,33 @@
+"""Files that earlier releases wrote still open whole. Never regenerate the files in released/."""
+
+import pandas as pd
+import pytest
+import soundfile
+
+import evidssl
+from evidssl.scenes.sets import read_set
+
+
+@pytest.fixture
+def released(root):
+    return root / "tests/released"
+
+
+def test_array_format_1(released):
+    array = evidssl.load_array(released / "array-1.csv")
+    assert array.positions.tolist() == [[-0.04, 0, 0], [0.04, 0, 0]] and array.front == 270
+
+
+def test_set_format_1(released):
+    (scene,) = read_set(released / "set-1")
+    assert soundfile.read(scene.audio)[0].shape == (3 * 3072, len(scene.array))
+    assert scene.labels.time.tolist() == [0.096, 0.288, 0.48] and scene.labels.azimuth.between(180, 360).all()
+
+
+@pytest.mark.parametrize("mode", ["causal", "smooth"])
+def test_model_and_calibration_format_1(released, mode):
+    (scene,), model = read_set(released / "set-1"), evidssl.load_model(released / "model-1.safetensors")
+    track = evidssl.locate(scene.audio, scene.array, model=model, smooth=mode == "smooth")
+    expected = pd.read_csv(released / f"model-1.{mode}.csv")
+    pd.testing.assert_frame_equal(track.to_dataframe(), expected, rtol=0.002, atol=0.01, check_dtype=False)
+    assert model.card["recipe"]["steps"] == 60
