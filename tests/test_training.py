@@ -1,3 +1,5 @@
+import os
+import socket
 import subprocess
 import sys
 import time
@@ -39,6 +41,23 @@ fit({recipe!r}, Sounds(), Path({str(tmp_path)!r}), workers=0, device="cpu", save
     unbroken = fit(recipe, Sounds(), tmp_path / "unbroken", workers=2, device="cpu")
     assert resumed.losses == pytest.approx(unbroken.losses, abs=1e-3)
     torch.testing.assert_close(resumed.state_dict(), unbroken.state_dict(), atol=1e-3, rtol=0)
+
+
+def test_two_processes_under_torchrun_end_where_one_does(tmp_path):
+    recipe, both = Recipe(steps=3, **TINY | {"batch": 4}), tmp_path / "both"
+    (tmp_path / "recipe.yaml").write_text(yaml.safe_dump(recipe.model_dump()))
+    with socket.socket() as free:
+        free.bind(("127.0.0.1", 0))
+        port = free.getsockname()[1]
+    launch = f"-m torch.distributed.run --nproc-per-node 2 --master-addr 127.0.0.1 --master-port {port}"
+    words = f"{launch} -m evidssl train both --recipe recipe.yaml --processes 2 --workers 0 --device cpu"
+    loopback = {"GLOO_SOCKET_IFNAME": socket.if_indextoname(1)}
+    subprocess.run([sys.executable, *words.split()], cwd=tmp_path, env=os.environ | loopback, check=True, timeout=300)
+
+    alone = fit(recipe, Sounds(), tmp_path / "alone", workers=0, device="cpu")
+    assert load_model(both / "model.safetensors").card["loss curve"] == pytest.approx(alone.losses, abs=0.02)
+    with pytest.raises(InputError, match="evenly"):
+        fit(recipe, Sounds(), both, processes=3)
 
 
 def test_a_folder_of_another_run_is_refused(tmp_path):

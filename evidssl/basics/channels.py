@@ -26,7 +26,10 @@ DEAD = (
     "No bearing is given while channel(s) {} (counting from 0) are silent and the others sound. "
     "Check the wiring, or name the live microphones' channels with --channels."
 )
-COPIED = "No bearing is given while all channels are identical but for their level: that is mono sound. Record each microphone's raw channel."
+COPIED = (
+    "No bearing is given while all channels are identical but for their level: that is mono sound. "
+    "Record each microphone's raw channel."
+)
 
 
 def parse_channels(text: str | None) -> list[int] | None:

@@ -13,7 +13,7 @@ import pickle
 import time
 import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -21,6 +21,7 @@ from typing import Any
 import lightning
 import torch
 from lightning.pytorch.callbacks import Callback
+from lightning.pytorch.utilities import rank_zero_only
 from lightning.pytorch.utilities.types import OptimizerLRScheduler
 from pytorch_optimizer import SOAP
 from torch import Tensor
@@ -37,9 +38,9 @@ from ..scenes.simulator import Simulator, in_workers
 CHECKPOINT = "checkpoint.ckpt"
 
 
-def make_batch(simulator: Simulator, size: int, step: int) -> list[Any]:
-    """The clips, arrays and targets of one step: scenes step * size onwards."""
-    scenes = [simulator[step * size + place] for place in range(size)]
+def make_batch(simulator: Simulator, size: int, rank: int, processes: int, step: int) -> list[Any]:
+    """The clips, arrays and targets of one process for one step: its share of the scenes from step * size."""
+    scenes = [simulator[step * size + place] for place in range(rank, size, processes)]
     return [[torch.from_numpy(s.audio) for s in scenes], [s.array for s in scenes], [targets(s) for s in scenes]]
 
 
@@ -57,13 +58,14 @@ class Lesson(lightning.LightningModule):
             torch.manual_seed(recipe.seed)
             self.network = build_model(recipe.model, recipe.array, **recipe.options)
         self.recipe, self.objective, self.workers = recipe, recipe.objective, workers
-        self.batches = partial(make_batch, recipe.simulator(sounds, "train"), recipe.batch)
+        self.simulator = recipe.simulator(sounds, "train")
         self.identity = recipe.model_dump(exclude={"calibration_scenes"}) | {"data": sounds.describe()}
         self.losses: list[float] = []
 
     def train_dataloader(self) -> Iterator[Any]:
         """Batches from the first one not yet learnt from."""
-        return in_workers(self.batches, range(len(self.losses), self.recipe.steps), self.workers)
+        job = partial(make_batch, self.simulator, self.recipe.batch, self.global_rank, self.trainer.world_size)
+        return in_workers(job, range(len(self.losses), self.recipe.steps), self.workers)
 
     def transfer_batch_to_device(self, batch: Any, device: torch.device, dataloader_idx: int) -> Any:
         """Move the tensors; the arrays stay as they are."""
@@ -76,9 +78,10 @@ class Lesson(lightning.LightningModule):
         progress = len(self.losses) / self.recipe.steps
         answers = zip(self.network(clips, arrays), truths, strict=True)
         loss = torch.stack([self.objective(scores, truth, progress) for scores, truth in answers]).mean()
-        if not loss.isfinite():
+        overall = self.trainer.strategy.reduce(loss.detach().clone())
+        if not overall.isfinite():
             raise InputError(f"The loss is not finite at step {len(self.losses)}. Lower learning_rate.")
-        self.losses.append(loss.item())
+        self.losses.append(overall.item())
         return loss
 
     def configure_optimizers(self) -> OptimizerLRScheduler:
@@ -117,9 +120,10 @@ class Saver(Callback):
 
     def on_train_batch_end(self, trainer: lightning.Trainer, *_: Any) -> None:
         """Save after the first step and the last, and every `seconds` between."""
-        if time.monotonic() >= self.last + self.seconds or trainer.global_step == trainer.max_steps:
+        due = time.monotonic() >= self.last + self.seconds or trainer.global_step == trainer.max_steps
+        if trainer.strategy.broadcast(due):  # every process takes part, and the first one writes
             self.last = time.monotonic()
-            with atomic(self.path) as draft:
+            with atomic(self.path) if trainer.is_global_zero else nullcontext(self.path) as draft:
                 trainer.save_checkpoint(draft)
 
 
@@ -153,9 +157,24 @@ def training_settings() -> Iterator[None]:
 
 
 def fit(
-    recipe: Recipe, sounds: Sounds, folder: Path, *, workers: int = 1, device: str = "auto", save_every: float = 20
+    recipe: Recipe,
+    sounds: Sounds,
+    folder: Path,
+    *,
+    workers: int = 1,
+    device: str = "auto",
+    processes: int = 1,
+    nodes: int = 1,
+    save_every: float = 20,
 ) -> Lesson:
-    """Train to `recipe.steps`, from any checkpoint in `folder`. A kill costs at most `save_every` seconds."""
+    """Train to `recipe.steps`, from any checkpoint in `folder`. A kill costs at most `save_every` seconds.
+
+    `processes` on each of `nodes` share every batch, so their number changes the speed and not the result.
+    """
+    if min(processes, nodes) < 1 or recipe.batch % (processes * nodes):
+        raise InputError(
+            f"{processes * nodes} processes cannot share a batch of {recipe.batch} evenly. Change one of them."
+        )
     if not choose("device", device, {"auto": True, "cpu": True, "cuda": torch.cuda.is_available()}):
         raise InputError("torch finds no CUDA device here. Use the device cpu.")
     accelerator = "cuda" if device.lower() != "cpu" and torch.cuda.is_available() else "cpu"
@@ -163,11 +182,14 @@ def fit(
     if checkpoint.exists():
         lesson.resume(checkpoint)
     folder.mkdir(parents=True, exist_ok=True)
-    bar = tqdm(desc="Training", total=recipe.steps, initial=len(lesson.losses), mininterval=1)
+    first = rank_zero_only(lambda: True)()
+    bar = tqdm(desc="Training", total=recipe.steps, initial=len(lesson.losses), mininterval=1, disable=not first)
     with bar, training_settings():
         trainer = lightning.Trainer(
             accelerator=accelerator,
-            devices=1,
+            devices=processes,
+            num_nodes=nodes,
+            strategy="ddp" if processes * nodes > 1 else "auto",
             max_steps=recipe.steps,
             gradient_clip_val=2.0,
             callbacks=[Saver(checkpoint, save_every), Progress(bar)],

@@ -32,8 +32,10 @@ class CausalBlock(nn.Module):
 
     def forward(self, hidden: Tensor, state: State) -> Tensor:
         """Add what the recent past, the neighbouring rows and the spectrum as a whole have to say."""
-        local = self.conv(with_past(hidden, self.reach, state, self.key).permute(0, 3, 1, 2)).permute(0, 2, 3, 1)
-        return hidden + (local + self.broadband(hidden.mean(2, keepdim=True))).relu_()
+        local: Tensor = self.conv(with_past(hidden, self.reach, state, self.key).permute(0, 3, 1, 2)).permute(
+            0, 2, 3, 1
+        )
+        return hidden + torch.relu_(local + self.broadband(hidden.mean(2, keepdim=True)))
 
 
 def patches(plane: Tensor) -> Tensor:

@@ -174,6 +174,8 @@ def train(
     recipe: Annotated[Path | None, Option(help="A YAML file such as nbs/experiments/params/training.yaml.")] = None,
     steps: Annotated[int | None, Option(help="Training steps, in place of the recipe's.")] = None,
     device: Annotated[str, Option(help="auto, cpu or cuda.")] = "auto",
+    processes: Annotated[int, Option(help="Training processes on each node, one for each GPU.")] = 1,
+    nodes: Annotated[int, Option(help="Machines that train together, under torchrun or SLURM.")] = 1,
     workers: Workers = 1,
 ) -> None:
     """Train and calibrate a model on simulated scenes."""
@@ -183,7 +185,16 @@ def train(
     from evidssl.learning import runs
 
     runs.train(
-        plan, folder, speech=speech, noise=noise, events=events, held_out=held_out, workers=workers, device=device
+        plan,
+        folder,
+        speech=speech,
+        noise=noise,
+        events=events,
+        held_out=held_out,
+        workers=workers,
+        device=device,
+        processes=processes,
+        nodes=nodes,
     )
     if not speech:
         say("Warning: this model has heard only synthetic speech. Give --speech to make one for real use.")
