@@ -11,11 +11,17 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from evidssl.basics.array_files import load_array as load_array
     from evidssl.basics.arrays import Array as Array
+    from evidssl.basics.fusion import cumulative as cumulative
+    from evidssl.basics.fusion import dempster as dempster
+    from evidssl.basics.fusion import discount as discount
+    from evidssl.basics.fusion import sighting as sighting
     from evidssl.basics.guards import InputError as InputError
     from evidssl.basics.opinions import Opinion as Opinion
     from evidssl.learning.losses import evidential_loss as evidential_loss
     from evidssl.models.files import load_model as load_model
     from evidssl.models.registry import build_model as build_model
+    from evidssl.use.floor import Station as Station
+    from evidssl.use.floor import triangulate as triangulate
     from evidssl.use.locator import Locator as Locator
     from evidssl.use.recordings import locate as locate
     from evidssl.use.track import Track as Track
@@ -25,12 +31,18 @@ _HOMES = {
     "InputError": "basics.guards",
     "Locator": "use.locator",
     "Opinion": "basics.opinions",
+    "Station": "use.floor",
     "Track": "use.track",
     "build_model": "models.registry",
+    "cumulative": "basics.fusion",
+    "dempster": "basics.fusion",
+    "discount": "basics.fusion",
     "evidential_loss": "learning.losses",
     "load_array": "basics.array_files",
     "load_model": "models.files",
     "locate": "use.recordings",
+    "sighting": "basics.fusion",
+    "triangulate": "use.floor",
 }
 __all__ = list(_HOMES)
 

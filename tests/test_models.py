@@ -43,6 +43,12 @@ def test_the_shipped_model_is_small_and_was_made_by_the_committed_recipe(root):
     assert listed.count("\nspeech/train/") == model.card["data"]["speech"]["files"]
 
 
+@pytest.mark.parametrize("name", sorted(SHIPPED.keys() - {"steernet"}))
+def test_the_other_shipped_models_were_made_by_their_recipes(root, name):
+    recipe = Recipe(**yaml.safe_load((root / f"nbs/experiments/recipes/shipped/{name}.yaml").read_text()))
+    assert load_model(name).card["recipe"] == recipe.model_dump() and SHIPPED[name].stat().st_size < 3_100_000
+
+
 def test_a_saved_model_gives_the_same_track_and_leaves_the_random_stream_alone(tmp_path):
     save_model(load_model(), tmp_path / "copy.safetensors")
     audio, state = plane_wave("pair-8cm", 70), torch.get_rng_state()

@@ -3,18 +3,21 @@ import socket
 import subprocess
 import sys
 import time
+from functools import partial
 
 import numpy as np
-import papermill
 import pytest
 import torch
 import yaml
+from safetensors.torch import load_file
 from signals import locate, plane_wave
 
 from evidssl import InputError, Opinion, load_model
 from evidssl.learning.objectives import LOSSES
 from evidssl.learning.recipes import Recipe
-from evidssl.learning.training import CHECKPOINT, fit
+from evidssl.learning.runs import MODEL_FILE, train
+from evidssl.learning.training import CHECKPOINT, fit, make_batch
+from evidssl.models.steernet import SteerNet
 from evidssl.scenes.corpora import Sounds
 
 TINY = {"batch": 2, "frames": 2, "options": {"width": 8, "tracker": 8, "head": 4}, "calibration_scenes": 16}
@@ -43,16 +46,19 @@ fit({recipe!r}, Sounds(), Path({str(tmp_path)!r}), workers=0, device="cpu", save
     torch.testing.assert_close(resumed.state_dict(), unbroken.state_dict(), atol=1e-3, rtol=0)
 
 
-def test_two_processes_under_torchrun_end_where_one_does(tmp_path):
-    recipe, both = Recipe(steps=3, **TINY | {"batch": 4}), tmp_path / "both"
-    (tmp_path / "recipe.yaml").write_text(yaml.safe_dump(recipe.model_dump()))
+def torchrun(folder, words):
     with socket.socket() as free:
         free.bind(("127.0.0.1", 0))
         port = free.getsockname()[1]
-    launch = f"-m torch.distributed.run --nproc-per-node 2 --master-addr 127.0.0.1 --master-port {port}"
-    words = f"{launch} -m evidssl train both --recipe recipe.yaml --processes 2 --workers 0 --device cpu"
+    launch = f"-m torch.distributed.run --nproc-per-node 2 --master-addr 127.0.0.1 --master-port {port} {words}"
     loopback = {"GLOO_SOCKET_IFNAME": socket.if_indextoname(1)}
-    subprocess.run([sys.executable, *words.split()], cwd=tmp_path, env=os.environ | loopback, check=True, timeout=300)
+    subprocess.run([sys.executable, *launch.split()], cwd=folder, env=os.environ | loopback, check=True, timeout=300)
+
+
+def test_two_processes_under_torchrun_end_where_one_does(tmp_path):
+    recipe, both = Recipe(steps=3, **TINY | {"batch": 4}), tmp_path / "both"
+    (tmp_path / "recipe.yaml").write_text(yaml.safe_dump(recipe.model_dump()))
+    torchrun(tmp_path, "-m evidssl train both --recipe recipe.yaml --processes 2 --workers 0 --device cpu")
 
     alone = fit(recipe, Sounds(), tmp_path / "alone", workers=0, device="cpu")
     assert load_model(both / "model.safetensors").card["loss curve"] == pytest.approx(alone.losses, abs=0.02)
@@ -71,7 +77,7 @@ def test_a_folder_of_another_run_is_refused(tmp_path):
         fit(Recipe(steps=1, **TINY), Sounds(), tmp_path, workers=0)
 
 
-@pytest.mark.parametrize("loss", LOSSES)
+@pytest.mark.parametrize("loss", SteerNet.losses)
 def test_the_train_command_makes_a_usable_model(tmp_path, run, loss):
     (tmp_path / "recipe.yaml").write_text(yaml.safe_dump(TINY | {"loss": loss}) + "learning_rate: 1e-3\n")
     status, out, err = run("train", tmp_path, "--recipe", tmp_path / "recipe.yaml", "--steps", 3, "--workers", 0)
@@ -79,28 +85,33 @@ def test_the_train_command_makes_a_usable_model(tmp_path, run, loss):
     model = load_model(out.strip())
     assert (model.card["loss"], model.evidence, model.card["recipe"]["steps"]) == (loss, LOSSES[loss].evidence, 3)
     track = locate(plane_wave("pair-8cm", 60), "pair-8cm", model=model)
-    assert np.allclose(track.uncertainty, Opinion(track.evidence).uncertainty) and np.isfinite(track.margin).all()
+    expected = np.nan if loss == "softmax" else Opinion(track.evidence).uncertainty
+    assert np.allclose(track.uncertainty, expected, equal_nan=True) and np.isfinite(track.margin).all()
 
 
-def execute(root, tmp_path, name, **parameters):
-    source = root / "nbs/experiments" / f"{name}.ipynb"
-    papermill.execute_notebook(source, tmp_path / "out.ipynb", parameters, progress_bar=False, cwd=tmp_path)
+def test_a_finished_run_is_reused_and_a_loss_must_fit(tmp_path):
+    recipe = Recipe(steps=2, half=True, **TINY)
+    first, written = train(recipe, tmp_path, workers=0), (tmp_path / MODEL_FILE).stat().st_mtime_ns
+    assert train(recipe, tmp_path).card == first.card and (tmp_path / MODEL_FILE).stat().st_mtime_ns == written
+    assert {weight.dtype for weight in load_file(tmp_path / MODEL_FILE).values()} == {torch.float16}
+    with pytest.raises(InputError, match="'ordinal' does not fit seldnet"):
+        train(Recipe(model="seldnet", array="pair-8cm", loss="ordinal"), tmp_path / "other")
 
 
-@pytest.mark.parametrize(
-    ("name", "smaller", "result"),
-    [
-        ("training", TINY | {"steps": 2, "workers": 0}, "model.safetensors"),
-        ("scorecard", {"clips": 1}, "scorecard.csv"),
-        ("benchmark", {"microphones": [2], "seconds": 0.5, "long_seconds": 1, "processes": False}, "benchmark.csv"),
-    ],
-)
-def test_experiments_under_papermill_with_their_parameter_files(root, tmp_path, name, smaller, result):
-    full = yaml.safe_load((root / "nbs/experiments/params" / f"{name}.yaml").read_text())
-    execute(root, tmp_path, name, **full | smaller | {"output": "out"})
-    assert (tmp_path / "out" / result).stat().st_size
+def test_ranks_get_different_scenes_and_a_fixed_set_comes_round():
+    recipe = Recipe(protocol="paper-still", batch=4, frames=1, scenes=8)
+    batch = partial(make_batch, recipe.simulator(Sounds(), "train"), recipe)
+    sums = [[clip.sum().item() for clip in batch(rank, 2, step)[0]] for step in range(3) for rank in range(2)]
+    assert len({value for part in sums[:4] for value in part}) == 8 and sums[4:] == sums[:2]
 
 
-def test_a_misspelt_parameter_stops_an_experiment(root, tmp_path):
-    with pytest.raises(papermill.PapermillExecutionError, match="Did you mean 'steps'"):
-        execute(root, tmp_path, "training", stepz=3)
+def test_ranks_end_with_equal_weights(tmp_path):
+    (tmp_path / "run.py").write_text(f"""
+from pathlib import Path
+import torch
+from evidssl.learning.training import Recipe, Sounds, fit
+lesson = fit({Recipe(steps=3, **TINY)!r}, Sounds(), Path("run"), workers=0, device="cpu", processes=2)
+torch.save(lesson.state_dict(), f"rank{{lesson.global_rank}}.pt")
+""")
+    torchrun(tmp_path, "run.py")
+    torch.testing.assert_close(torch.load(tmp_path / "rank0.pt"), torch.load(tmp_path / "rank1.pt"), atol=0, rtol=0)

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 
 from .arrays import Array, line, ring
 
-# %% ../../nbs/basics/04_presets.ipynb #3b9df4ac
+# %% ../../nbs/basics/04_presets.ipynb #1feaba48
 SQUARE = np.array([(1, 1), (-1, 1), (-1, -1), (1, -1)])
 UMA_16 = [
     (21, -63), (63, -63), (21, -21), (63, -21), (21, 21), (63, 21), (21, 63), (63, 63),
@@ -34,6 +34,8 @@ PRESETS = {
     array.name: array
     for array in [
         device("pair-8cm", line([-0.04, 0.04]), "Pi and Yu's pair"),
+        device("ring4-8cm", ring(0.04, np.arange(0, 360, 90)), "Our stand-in for Pi and Yu's four microphones"),
+        device("ring8-8cm", ring(0.04, np.arange(0, 360, 45)), "Our stand-in for Pi and Yu's eight microphones"),
         device("cross-4cm", ring(0.02, [0, 90, 180, 270]), "Shahoud and Agafonov's cross"),
         device("respeaker-2mic", line([-0.029, 0.029]), "ReSpeaker 2-mic HAT; left and right unconfirmed"),
         device("respeaker-4mic", ring(0.0405, [180, 90, 0, 270]), "ReSpeaker 4-mic HAT"),

@@ -5,18 +5,16 @@
 # %% auto #0
 __all__ = ['Trial', 'make_trial', 'run_trials', 'logistic_fit', 'calibrate']
 
-# %% ../../nbs/learning/08_calibration.ipynb #0ae3b0be
+# %% ../../nbs/learning/08_calibration.ipynb #11b8bd43
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-import torch
 from numpy.typing import NDArray
 from scipy import optimize
 
 from ..basics.angles import Floats
 from ..basics.guards import InputError
-from ..basics.opinions import EVIDENCE
 from .metrics import matched_errors
 from .peaks import WINDOW, Peaks, find_peaks
 from .smoothing import smoothed
@@ -24,7 +22,7 @@ from .trust import LEVELS, RADII, Calibration, radius_clues, sigmoid, source_clu
 from ..models.contract import Backbone
 from ..scenes.scene import Scene
 
-# %% ../../nbs/learning/08_calibration.ipynb #5adef9b5
+# %% ../../nbs/learning/08_calibration.ipynb #ea925c54
 class Trial(NamedTuple):
     """A model's peaks on one scene, beside the truth."""
 
@@ -44,11 +42,9 @@ def make_trial(scene: Scene, values: Floats, activity: Floats) -> Trial:
     return Trial(peaks, activity, matched_errors(truth, scene.active, peaks.azimuth), rivals, real.ravel())
 
 
-@torch.inference_mode()
 def run_trials(network: Backbone, evidence: str, scene: Scene) -> dict[str, Trial]:
     """One scene's "causal" and "smooth" trials; `evidence` names the network's evidence function."""
-    (scores,) = network([torch.from_numpy(scene.audio)], [scene.array])
-    values, activity = EVIDENCE[evidence](scores.logits).numpy(), scores.activity.double().numpy()
+    values, activity = network.listen(scene.audio, scene.array, evidence)
     versions = {"causal": values, "smooth": smoothed(values, activity, scene.array.grid)}
     return {name: make_trial(scene, version, activity) for name, version in versions.items()}
 

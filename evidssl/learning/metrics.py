@@ -59,9 +59,9 @@ def auroc(score: Floats, positive: NDArray[np.bool_]) -> float:
     below = np.searchsorted(negatives, score[positive], "left") + np.searchsorted(negatives, score[positive], "right")
     return float(below.mean() / (2 * len(negatives)))
 
-# %% ../../nbs/learning/05_metrics.ipynb #58b12e47
+# %% ../../nbs/learning/05_metrics.ipynb #5eeef299
 def bootstrap(values: Floats, seed: int = 0) -> tuple[float, float]:
     """A 95 % interval for the mean of per-clip `values`."""
     rng = np.random.default_rng(seed)
-    low, high = np.quantile([rng.choice(values, len(values)).mean() for _ in range(1000)], [0.025, 0.975])
+    low, high = np.quantile(rng.choice(values, (1000, len(values))).mean(axis=1), [0.025, 0.975])
     return float(low), float(high)

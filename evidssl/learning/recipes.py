@@ -5,21 +5,22 @@
 # %% auto #0
 __all__ = ['MIX', 'Recipe', 'make_recipe', 'read_settings']
 
-# %% ../../nbs/learning/09_recipes.ipynb #7c3e07d7
+# %% ../../nbs/learning/09_recipes.ipynb #06d9f47f
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, Literal
 
 import yaml
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
 from ..basics.array_files import load_array
 from ..basics.guards import InputError, PathLike, choose, suggest
 from ..basics.tables import read_text
 from .objectives import LOSSES, Objective
+from ..models.registry import BACKBONES
 from ..scenes.corpora import Sounds
 from ..scenes.simulator import Simulator
 
-# %% ../../nbs/learning/09_recipes.ipynb #86e0ba0d
+# %% ../../nbs/learning/09_recipes.ipynb #8f760912
 MIX = {"wide": 0.55, "paper-turned": 0.2, "paper-still": 0.1, "paper-moving": 0.15}
 
 
@@ -30,20 +31,33 @@ class Recipe(BaseModel):
 
     model: str = "steernet"
     options: dict[str, Any] = Field(default_factory=dict, description="arguments of the backbone")
-    loss: str = "ordinal"
+    loss: str = Field(default="", description="by default, the first that fits the backbone")
     protocol: str | dict[str, float] = Field(default=MIX, description="a protocol, or several with their shares")
     array: str | None = Field(default=None, description="a preset or file to use in every scene")
     steps: int = Field(default=2000, ge=1)
     batch: int = Field(default=8, ge=1, le=1024, description="scenes per step")
     frames: int = Field(default=20, description="per scene")
+    scenes: int | None = Field(default=None, ge=1, description="go round this many; by default, none comes twice")
+    optimiser: Literal["soap", "adam"] = "soap"
     learning_rate: float = Field(default=3e-3, gt=0)
     seed: int = 0
     calibration_scenes: int = Field(default=600, ge=8)
+    half: bool = Field(default=False, description="round the finished weights to float16, which halves the file")
+
+    @model_validator(mode="before")
+    @classmethod
+    def with_usual_loss(cls, settings: dict[str, Any]) -> dict[str, Any]:
+        """Name the loss, so that a stored recipe does not depend on a default."""
+        backbone = BACKBONES.get(str(settings.get("model", "steernet")).lower())
+        return settings | {"loss": settings.get("loss") or (backbone.losses[0] if backbone else "")}
 
     @property
     def objective(self) -> Objective:
-        """The loss that `loss` names."""
-        return choose("loss", self.loss, LOSSES)
+        """The loss that `loss` names, if it fits the backbone."""
+        fitting, objective = choose("backbone", self.model, BACKBONES).losses, choose("loss", self.loss, LOSSES)
+        if self.loss.lower() not in fitting:
+            raise InputError(f"The loss {self.loss!r} does not fit {self.model}. Choose from {', '.join(fitting)}.")
+        return objective
 
     def simulator(self, sounds: Sounds, split: str) -> Simulator:
         """This recipe's scenes for one split."""

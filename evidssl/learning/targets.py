@@ -5,18 +5,18 @@
 # %% auto #0
 __all__ = ['BLUR', 'RADIUS', 'HELD', 'Targets', 'blurred', 'pair_angles', 'targets']
 
-# %% ../../nbs/learning/02_targets.ipynb #9f174e89
+# %% ../../nbs/learning/02_targets.ipynb #992f860f
 from typing import NamedTuple
 
 import numpy as np
 import torch
 from torch import Tensor
 
-from ..basics.angles import Floats, gap
+from ..basics.angles import Floats, direction, gap
 from ..models.pairs import ANGLES, choose_pairs
 from ..scenes.scene import Scene
 
-# %% ../../nbs/learning/02_targets.ipynb #f1e40214
+# %% ../../nbs/learning/02_targets.ipynb #64e7366a
 BLUR, RADIUS = 1.2, 5.0  # degrees
 HELD = 0.2  # the weight of a frame whose target is only the last bearing heard
 
@@ -29,6 +29,8 @@ class Targets(NamedTuple):
     direction: Tensor  # (frames, directions): held through a pause, and flat before the first sound
     far: Tensor  # (frames, directions): 1 where no source that is heard is within `RADIUS`
     pairs: Tensor  # (pairs, frames, angles): `direction` as each pair hears it
+    vectors: Tensor  # (sources, frames, 3): unit vectors to the sources; for a line, level and on its own side
+    sounding: Tensor  # (sources, frames): the share of the frame in which each sounds
 
 
 def blurred(errors: Floats, shares: Floats) -> Floats:
@@ -37,7 +39,7 @@ def blurred(errors: Floats, shares: Floats) -> Floats:
     unclaimed = (1 - shares.sum(0)).clip(0)[..., None] / errors.shape[-1]
     return np.asarray((bumps * (shares / bumps.sum(-1))[..., None]).sum(0) + unclaimed)
 
-# %% ../../nbs/learning/02_targets.ipynb #6d34686c
+# %% ../../nbs/learning/02_targets.ipynb #7847d9f0
 def pair_angles(scene: Scene) -> Floats:
     """(sources, pairs, frames): the angle from each pair's axis that the true difference of paths implies."""
     pairs = choose_pairs(scene.array)
@@ -54,11 +56,14 @@ def targets(scene: Scene) -> Targets:
     shares = (present * 10 ** (scene.levels[:, None] / 40))[:, last]
     shares = shares / shares.sum(axis=0).clip(1e-9)
     errors = gap(scene.azimuth[..., None], scene.array.grid)
+    vectors = scene.positions if scene.array.axis is None else direction(scene.azimuth)
     parts = (
         heard,
         np.where(heard, 1, HELD),
         blurred(errors, shares),
         ~((errors <= RADIUS) & present[..., None]).any(axis=0),
         blurred(np.abs(pair_angles(scene)[..., None] - ANGLES), shares[:, None]),
+        vectors / np.linalg.norm(vectors, axis=-1, keepdims=True),
+        scene.activity,
     )
     return Targets(*(torch.tensor(part, dtype=torch.float32) for part in parts))

@@ -5,33 +5,44 @@
 # %% auto #0
 __all__ = ['Scores', 'Backbone']
 
-# %% ../../nbs/models/01_contract.ipynb #2bd3d385
-from collections.abc import Sequence
+# %% ../../nbs/models/01_contract.ipynb #9dc49bd0
+from collections.abc import Callable, Sequence
 from typing import Any, ClassVar, NamedTuple
 
+import torch
 from torch import Tensor, nn
 
+from ..basics.angles import Floats
 from ..basics.arrays import Array
 from ..basics.memory import State
+from ..basics.opinions import EVIDENCE
 
-# %% ../../nbs/models/01_contract.ipynb #fd029d19
+# %% ../../nbs/models/01_contract.ipynb #69078fe1
 class Scores(NamedTuple):
     """A model's answer for one clip."""
 
     logits: Tensor  # (frames, directions), on `array.grid`; an evidence function turns them into evidence
     activity: Tensor  # (frames,): the log odds that a directional source is there
     pairs: Tensor | None = None  # (pairs, frames, angles): each pair's own log probabilities, for training
+    # A baseline's own loss, given the sources' unit vectors (sources, frames, 3) and activity (sources, frames).
+    loss: Callable[[Tensor, Tensor], Tensor] | None = None
 
 
 class Backbone(nn.Module):
     """What every method is to the rest of evidssl: audio in, scores over a grid of directions out."""
 
     name: ClassVar[str]
+    losses: ClassVar[tuple[str, ...]] = ("ordinal", "paper", "released", "softmax")  # that fit it; the usual one first
 
     def __init__(self, **options: Any) -> None:
         """`options` are the constructor's arguments, which a model file stores to build it again."""
         super().__init__()
         self.options = options
+
+    @property
+    def device(self) -> torch.device:
+        """Where the weights are."""
+        return next(self.parameters()).device
 
     def check(self, array: Array) -> None:
         """Raise `InputError` if this model cannot serve `array`."""
@@ -43,3 +54,9 @@ class Backbone(nn.Module):
         successive calls continues a stream, and gives what one long call would.
         """
         raise NotImplementedError
+
+    @torch.inference_mode()
+    def listen(self, audio: Floats, array: Array, evidence: str, state: State | None = None) -> tuple[Floats, Floats]:
+        """One clip's evidence (frames, directions), by the function named `evidence`, and its log odds of activity."""
+        (scores,) = self([torch.from_numpy(audio).to(self.device)], [array], state)
+        return EVIDENCE[evidence](scores.logits).cpu().numpy(), scores.activity.double().cpu().numpy()

@@ -83,7 +83,7 @@ class ArrayHead(nn.Module):
         # Evidence sums to K times a learned strength, so u = 1 / (1 + strength) on a grid of any size.
         return shape + math.log(shape.shape[-1]) + 8 * torch.tanh(strength[..., None] / 4), 2 * activity
 
-# %% ../../nbs/models/05_steernet.ipynb #1f3f0b44
+# %% ../../nbs/models/05_steernet.ipynb #a56c17b2
 class SteerNet(Backbone):
     """Given the physics, learns which sounds to believe. One set of weights serves any array."""
 
@@ -96,6 +96,7 @@ class SteerNet(Backbone):
         harmonics: Sequence[int] = (1, 1, 2, 3),
         tracker: int = 32,
         head: int = 16,
+        dropout: float = 0.0,
     ) -> None:
         sizes = [width, tracker, head, *dilations, *harmonics]
         if not all(size in range(1, 513) for size in sizes) or not harmonics or len(sizes) > 32:
@@ -103,6 +104,7 @@ class SteerNet(Backbone):
         if len(set(dilations)) < len(dilations):
             raise InputError("Two of SteerNet's blocks have the same dilation. Give each its own.")
         super().__init__(width=width, dilations=list(dilations), harmonics=list(harmonics), tracker=tracker, head=head)
+        self.options["dropout"], self.dropout = dropout, nn.Dropout(dropout)
         self.weigher = Weigher(width, list(dilations), list(harmonics))
         self.tracker = PairTracker(2 * len(harmonics) * (len(BAND_EDGES) - 1), width, tracker)
         self.head = ArrayHead(head)
@@ -124,8 +126,8 @@ class SteerNet(Backbone):
         spacing = torch.cat([plan.spacing for plan in plans])
 
         sums, digest = self.weigher(stft[first], stft[second], spacing, state)
-        maps = match(sums, torch.cat([plan.steering for plan in plans]), self.weigher.harmonics)
-        log_probability, summary = self.tracker(maps, digest, spacing, state)
+        maps = match(self.dropout(sums), torch.cat([plan.steering for plan in plans]), self.weigher.harmonics)
+        log_probability, summary = self.tracker(maps, self.dropout(digest), spacing, state)
 
         counts = [len(plan.pairs) for plan in plans]
         # No pair may veto a direction outright: it may be the one with the faulty microphone.

@@ -5,13 +5,14 @@
 # %% auto #0
 __all__ = ['PLANES', 'PATCH_HOPS', 'PATCH_BINS', 'PATCH', 'STEPS', 'ROWS', 'CausalBlock', 'patches', 'Weigher']
 
-# %% ../../nbs/models/03_weigher.ipynb #311bfd03
+# %% ../../nbs/models/03_weigher.ipynb #278417dd
 import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
 from ..basics.features import FREQUENCIES, HOPS, diffuse_coherence, pair_features
 from ..basics.memory import State, with_past
+from ..basics.precision import rough
 
 # %% ../../nbs/models/03_weigher.ipynb #a3bc98f2
 PLANES = 10
@@ -42,7 +43,7 @@ def patches(plane: Tensor) -> Tensor:
     """(pairs, hops, bins) cut into (pairs, steps, rows, hops of a patch, bins of a patch)."""
     return plane.view(len(plane), -1, PATCH_HOPS, ROWS, PATCH_BINS).transpose(2, 3)
 
-# %% ../../nbs/models/03_weigher.ipynb #41402920
+# %% ../../nbs/models/03_weigher.ipynb #889e5680
 class Weigher(nn.Module):
     """Decides how far to believe each time-frequency point, and sums the points of each frame."""
 
@@ -62,19 +63,20 @@ class Weigher(nn.Module):
         coherence = diffuse_coherence(spacing).view(-1, ROWS, PATCH_BINS).mean(2)
         place = torch.stack([(centres / 2000).log(), (centres * spacing[:, None] / 200).log(), 2 * coherence], -1)
 
-        hidden = self.stem(torch.stack(planes, 1)).permute(0, 2, 3, 1).contiguous()
-        hidden = F.relu(hidden.unflatten(1, (-1, STEPS)) + (self.geometry(place)[:, None] + self.timing)[:, None])
-        hidden = hidden.flatten(1, 2)
-        for block in self.blocks:
-            hidden = block(hidden, state)
+        bias = (self.geometry(place)[:, None] + self.timing)[:, None]
+        with rough(self):
+            hidden = self.stem(torch.stack(planes, 1)).permute(0, 2, 3, 1).contiguous()
+            hidden = F.relu(hidden.unflatten(1, (-1, STEPS)) + bias.to(hidden)).flatten(1, 2)
+            for block in self.blocks:
+                hidden = block(hidden, state)
+            weights = [head(hidden) for head in self.heads]
 
         powers = [(patches(x).flatten(3), patches(y).flatten(3))]
         while len(powers) < max(self.harmonics):  # complex powers of x + iy
             (a, b), (c, d) = powers[-1], powers[0]
             powers.append((a * c - b * d, a * d + b * c))
         sums = []
-        for head, harmonic in zip(self.heads, self.harmonics, strict=True):
-            weights = head(hidden)
-            sums += [(weights * part).unflatten(1, (-1, STEPS)).sum(2) for part in powers[harmonic - 1]]
+        for weight, harmonic in zip((head.float() for head in weights), self.harmonics, strict=True):
+            sums += [(weight * part).unflatten(1, (-1, STEPS)).sum(2) for part in powers[harmonic - 1]]
         per_bin = torch.stack(sums, 2).unflatten(-1, (PATCH_HOPS, PATCH_BINS)).sum(-2).flatten(-2)
-        return per_bin.unflatten(2, (-1, 2)), hidden.unflatten(1, (-1, STEPS)).mean((2, 3))
+        return per_bin.unflatten(2, (-1, 2)), hidden.unflatten(1, (-1, STEPS)).mean((2, 3)).float()

@@ -5,18 +5,20 @@
 # %% auto #0
 __all__ = ['LOCATA_RATE', 'DICIT_PAIR', 'CLOCK', 'ROTATION', 'read_columns', 'LocataRecording', 'read_locata', 'find_locata']
 
-# %% ../../nbs/scenes/12_locata.ipynb #2eab6c47
+# %% ../../nbs/scenes/12_locata.ipynb #692b2e04
 from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+import soxr
 from numpy.typing import NDArray
 
 from ..basics.angles import Floats
 from ..basics.arrays import Array
-from ..basics.audio import FRAME, RATE, frame_times
+from ..basics.audio import FRAME, RATE, frame_times, open_audio
+from ..basics.channels import raw_channels
 from ..basics.guards import InputError, PathLike, existing_file
 
 # %% ../../nbs/scenes/12_locata.ipynb #eed20033
@@ -34,7 +36,7 @@ def read_columns(path: Path, names: Sequence[str]) -> Floats:
     except ValueError as error:
         raise InputError(f"{path} is not in LOCATA's format ({str(error).strip()}). Unpack the corpus again.") from None
 
-# %% ../../nbs/scenes/12_locata.ipynb #7bf943bc
+# %% ../../nbs/scenes/12_locata.ipynb #52a77f31
 class LocataRecording(NamedTuple):
     """Some microphones of one LOCATA recording, and the truth as they should report it."""
 
@@ -43,6 +45,12 @@ class LocataRecording(NamedTuple):
     array: Array  # in the device's own frame
     azimuth: Floats  # (sources, frames)
     active: NDArray[np.bool_]  # (sources, frames): over two thirds speech, and tracked by the cameras
+
+    def read(self) -> Floats:
+        """The chosen channels' audio (microphones, samples), at 16 kHz."""
+        with open_audio(self.audio) as file:
+            rows = raw_channels(self.array, (file.channels, file.frames), self.channels)
+            return np.asarray(soxr.resample(file.read(dtype="float32")[:, rows], file.samplerate, RATE).T)
 
 
 def read_locata(folder: PathLike, channels: Sequence[int]) -> LocataRecording:

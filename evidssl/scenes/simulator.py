@@ -5,8 +5,10 @@
 # %% auto #0
 __all__ = ['PROTOCOLS', 'SPLITS', 'MAX_FRAMES', 'Simulator', 'Jobs', 'in_workers']
 
-# %% ../../nbs/scenes/10_simulator.ipynb #2d4cdbd2
+# %% ../../nbs/scenes/10_simulator.ipynb #f3527ee7
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from copy import copy
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
@@ -17,15 +19,20 @@ from torch.utils.data import DataLoader, Dataset
 from ..basics.arrays import Array
 from ..basics.guards import InputError, choose
 from .corpora import Sounds
+from .ordinary import ordinary_scene
 from .paper import paper_scene
 from .scene import Scene
+from .second_paper import cross_scene
 from .wide import wide_scene
 
-# %% ../../nbs/scenes/10_simulator.ipynb #b2fcdc7e
+# %% ../../nbs/scenes/10_simulator.ipynb #bb209ce1
 PROTOCOLS: dict[str, Callable[[np.random.Generator, Sounds, int, Array | None], Scene]] = {
     "paper-still": partial(paper_scene, moving=0.0),
     "paper-moving": partial(paper_scene, moving=0.75),
     "paper-turned": partial(paper_scene, moving=0.45, turn=True),
+    "paper-mild": partial(paper_scene, moving=0.0, rt60=(0.2, 0.4), snr=(15, 30)),
+    "second-paper": cross_scene,
+    "ordinary": ordinary_scene,
     "wide": wide_scene,
 }
 SPLITS = {"train": 0, "validation": 1, "calibration": 2, "test": 3}
@@ -70,7 +77,7 @@ class Simulator:
         scene = protocol(rng, self.sounds, self.frames, self.array)
         return replace(scene, audio=scene.audio * np.float32(0.5 / (np.abs(scene.audio).max() or 1)))
 
-# %% ../../nbs/scenes/10_simulator.ipynb #d5f48cd0
+# %% ../../nbs/scenes/10_simulator.ipynb #aa4219a8
 class Jobs(Dataset[Any]):
     """Item n is `job(n)`, or the error that it met: a `DataLoader` would bury the message in a traceback."""
 
@@ -86,8 +93,17 @@ class Jobs(Dataset[Any]):
 
 def in_workers(job: Callable[[int], Any], indices: Sequence[int], workers: int) -> Iterator[Any]:
     """`job(n)` for each of `indices` in order, worked out ahead by `workers` processes, or here if that is 0."""
-    ahead = 8 if workers else None
-    for result in DataLoader(Jobs(job), None, sampler=indices, num_workers=workers, prefetch_factor=ahead):
-        if isinstance(result, Exception):
-            raise result
-        yield result
+    if not workers:
+        yield from map(job, indices)
+        return
+    # `copy` keeps the loader from making tensors, and a thread receives the next result while this one is used.
+    results = iter(
+        DataLoader(Jobs(job), None, sampler=indices, num_workers=workers, prefetch_factor=8, collate_fn=copy)
+    )
+    with ThreadPoolExecutor(1) as receiver:
+        coming = receiver.submit(next, results, None)
+        for _ in indices:
+            result, coming = coming.result(), receiver.submit(next, results, None)
+            if isinstance(result, Exception):
+                raise result
+            yield result

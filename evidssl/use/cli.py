@@ -133,12 +133,14 @@ def demo(
     print(table(track, scene.azimuth[0]))
     say(f"Wrote {plot}")
 
-# %% ../../nbs/use/09_cli.ipynb #ab8e661b
+# %% ../../nbs/use/09_cli.ipynb #f644ee9d
 @app.command()
 def simulate(
     folder: Annotated[Path, Argument(help="A new folder, or an unfinished set to resume.")],
     count: Annotated[int, Option(help="How many scenes.")] = 10,
-    protocol: Annotated[str, Option(help="wide, paper-still, paper-moving or paper-turned.")] = "wide",
+    protocol: Annotated[
+        str, Option(help="wide, ordinary, second-paper, or paper-still, -moving, -turned or -mild.")
+    ] = "wide",
     array: Annotated[str | None, Option(help=f"{ARRAY_HELP} Default: the protocol's own.")] = None,
     frames: Annotated[int, Option(help="Each scene's length, in frames of 192 ms.")] = 24,
     seed: Annotated[int, Option(help="The same seed gives the same scenes.")] = 0,
@@ -200,7 +202,7 @@ def train(
         say("Warning: this model has heard only synthetic speech. Give --speech to make one for real use.")
     print(folder / runs.MODEL_FILE)
 
-# %% ../../nbs/use/09_cli.ipynb #cb55e911
+# %% ../../nbs/use/09_cli.ipynb #b239b5b5
 @app.command()
 def arrays(
     array: Annotated[str | None, Argument(help=ARRAY_HELP)] = None,
@@ -242,11 +244,12 @@ def models(model: Annotated[str | None, Argument(help="A shipped model, or a mod
             )
         )
         return
-    print(f"{'model':12}{'parameters':>10}{'size':>9}  loss")
+    print(f"{'model':12}{'parameters':>10}{'size':>9}  {'loss':9}array")
     for name, path in SHIPPED.items():
         found = load_model(name)
         count = sum(weight.numel() for weight in found.network.parameters())
-        print(f"{name:12}{count:10,}{path.stat().st_size / 1000:6.0f} kB  {found.card['loss']}")
+        array = found.network.options.get("array", {"name": "any"})["name"]
+        print(f"{name:12}{count:10,}{path.stat().st_size / 1000:6.0f} kB  {found.card['loss']:9}{array}")
 
 # %% ../../nbs/use/09_cli.ipynb #7d42c733
 def main(arguments: list[str] | None = None) -> int:

@@ -5,13 +5,12 @@
 # %% auto #0
 __all__ = ['BLOCK', 'Locator']
 
-# %% ../../nbs/use/04_locator.ipynb #1b0b75a5
+# %% ../../nbs/use/04_locator.ipynb #a03312bd
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 import soxr
-import torch
 
 from ..basics.angles import Floats
 from ..basics.array_files import ArraySource, load_array
@@ -19,13 +18,11 @@ from ..basics.audio import FRAME, RATE, checked_rate, checked_shape, checked_val
 from ..basics.channels import Watch, raw_channels
 from ..basics.guards import InputError, PathLike
 from ..basics.memory import State
-from ..basics.opinions import EVIDENCE
-from ..learning.trust import Calibration
 from ..models.files import DEFAULT_MODEL, Model, load_model
 from .readout import Readout
 from .track import Track
 
-# %% ../../nbs/use/04_locator.ipynb #ae10f704
+# %% ../../nbs/use/04_locator.ipynb #14fa9289
 BLOCK = 25  # frames per call of the network: more is no faster, and takes more memory
 
 
@@ -50,7 +47,6 @@ class Locator:
         self.array, self.sample_rate, self.model = load_array(array), checked_rate(sample_rate), load_model(model)
         self.sources, self.level, self.channels = sources, level, channels
         self.model.network.check(self.array)
-        self._calibration = Calibration.from_dict(self.model.calibration.get("causal", {}))
         self.reset()
 
     def reset(self) -> None:
@@ -60,7 +56,7 @@ class Locator:
             None if self.sample_rate == RATE else soxr.ResampleStream(self.sample_rate, RATE, len(self.array))
         )
         self._pending: Floats = np.zeros((len(self.array), 0), np.float32)
-        self._readout = Readout(self.array, self._calibration, self.sources, self.level)
+        self._readout = Readout(self.array, self.model, self.sources, self.level)
         self._watch = Watch(len(self.array))
         self._width = self._samples = 0
 
@@ -98,11 +94,8 @@ class Locator:
         return Track.join(tracks) if tracks else self._readout.empty
 
     def _track(self, audio: Floats) -> Track:
-        with torch.inference_mode():
-            (scores,) = self.model.network([torch.from_numpy(audio)], [self.array], self._state)
-            evidence = EVIDENCE[self.model.evidence](scores.logits).numpy()
+        evidence, activity = self.model.network.listen(audio, self.array, self.model.evidence, self._state)
         # Whatever a network makes of silence or of a broken channel, it is no evidence.
         usable = self._watch.usable(audio)
         evidence = np.where(usable[:, None], evidence, 1e-6 * evidence / (evidence.sum(1, keepdims=True) + 1e-30))
-        activity = np.where(usable, scores.activity.double().numpy(), -20)
-        return self._readout(evidence, activity)
+        return self._readout(evidence, np.where(usable, activity, -20))

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['MAX_SOURCES', 'Readout']
 
-# %% ../../nbs/use/03_readout.ipynb #f5088b67
+# %% ../../nbs/use/03_readout.ipynb #7c3955f8
 from dataclasses import replace
 from typing import Any
 
@@ -17,17 +17,18 @@ from ..basics.audio import frame_times
 from ..basics.guards import InputError
 from ..learning.peaks import find_peaks
 from ..learning.trust import LEVELS, Calibration
+from ..models.files import Model
 from .numbering import Numbering
 from .track import Track
 
-# %% ../../nbs/use/03_readout.ipynb #c3ab48f5
+# %% ../../nbs/use/03_readout.ipynb #4099ff4e
 MAX_SOURCES = 6
 
 
 class Readout:
-    """Turns successive frames of evidence into the rows of one track."""
+    """Turns successive frames of evidence into the rows of one track, by the calibration that `mode` names."""
 
-    def __init__(self, array: Array, calibration: Calibration, sources: int, level: float) -> None:
+    def __init__(self, array: Array, model: Model, sources: int, level: float, mode: str = "causal") -> None:
         if sources not in range(1, MAX_SOURCES + 1):
             raise InputError(f"Cannot follow {sources!r} sources. Give a whole number from 1 to {MAX_SOURCES}.")
         if not LEVELS[0] <= level <= LEVELS[-1]:
@@ -35,7 +36,8 @@ class Readout:
                 f"A level of {level!r} is out of range. Give a probability from {LEVELS[0]} to {LEVELS[-1]}."
             )
         self.empty = Track.empty(array, int(sources), float(level))
-        self.calibration, self.numbering, self.frames = calibration, Numbering(int(sources)), 0
+        self.calibration, self.has_u = Calibration.from_dict(model.calibration.get(mode, {})), model.evidence != "none"
+        self.numbering, self.frames = Numbering(int(sources)), 0
 
     def __call__(self, evidence: Floats, activity: Floats) -> Track:
         """The track of the next frames, from their `evidence` (frames, directions) and log odds of `activity`."""
@@ -47,7 +49,7 @@ class Readout:
             "azimuth": peaks.azimuth,
             "margin": trust.margin,
             "confidence": trust.confidence,
-            "uncertainty": peaks.uncertainty,
+            "uncertainty": np.where(self.has_u, peaks.uncertainty, np.nan),
             "active": trust.presence > 0.5,
         }
         rows: dict[str, Any] = {name: np.take_along_axis(column, order, 1).ravel() for name, column in columns.items()}

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['CHUNK_SECONDS', 'in_hindsight', 'follow', 'locate']
 
-# %% ../../nbs/use/05_recordings.ipynb #2f685512
+# %% ../../nbs/use/05_recordings.ipynb #6788b6b4
 import os
 from collections.abc import Iterable, Sequence
 from typing import Any
@@ -17,21 +17,18 @@ from ..basics.audio import FRAME_SECONDS, checked_rate, checked_shape, open_audi
 from ..basics.channels import raw_channels
 from ..basics.guards import InputError, PathLike
 from ..learning.smoothing import smoothed
-from ..learning.trust import Calibration
 from ..models.files import DEFAULT_MODEL, Model
 from .locator import BLOCK, Locator
 from .readout import Readout
 from .track import Track
 
-# %% ../../nbs/use/05_recordings.ipynb #ce989db1
+# %% ../../nbs/use/05_recordings.ipynb #bc6e1f81
 CHUNK_SECONDS = BLOCK * FRAME_SECONDS
 
 
 def in_hindsight(track: Track, model: Model) -> Track:
     """`track` read again from its smoothed evidence, with the calibration that `model` keeps for that."""
-    readout = Readout(
-        track.array, Calibration.from_dict(model.calibration.get("smooth", {})), track.sources, track.level
-    )
+    readout = Readout(track.array, model, track.sources, track.level, "smooth")
     evidence = smoothed(track.evidence, track.activity, track.grid)
     return Track.join(
         [readout(evidence[n : n + 200], track.activity[n : n + 200]) for n in range(0, len(evidence), 200)]

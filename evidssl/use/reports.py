@@ -5,28 +5,30 @@
 # %% auto #0
 __all__ = ['Results', 'WRITERS', 'rows', 'table', 'write_table', 'write_csv', 'write_json']
 
-# %% ../../nbs/use/07_reports.ipynb #dc95fbf0
+# %% ../../nbs/use/07_reports.ipynb #3ec42db0
 import csv
 import json
 from collections.abc import Iterable, Iterator
 from typing import Any, TextIO
+
+import numpy as np
 
 from ..basics.angles import Floats, wrap
 from ..basics.guards import printable
 from ..basics.tables import as_text
 from .track import COLUMNS, Track
 
-# %% ../../nbs/use/07_reports.ipynb #28a4a6fa
+# %% ../../nbs/use/07_reports.ipynb #8a813732
 Results = Iterable[tuple[str, Track]]  # each file's name and its track
 
 
-def rows(track: Track) -> Iterator[tuple[Any, ...]]:
-    """The rows of `track` as plain Python values, rounded for print."""
+def rows(track: Track, no_u: float | None = np.nan) -> Iterator[tuple[Any, ...]]:
+    """The rows of `track` as plain Python values, rounded for print. `no_u` stands for a u of NaN."""
     rounded = {
         "azimuth": wrap(track.azimuth.round(2)),
         "margin": track.margin.round(2),
         "confidence": track.confidence.round(4),
-        "uncertainty": track.uncertainty.round(4),
+        "uncertainty": np.where(np.isnan(track.uncertainty), np.array(no_u), track.uncertainty.round(4)),
     }
     return zip(*(column.tolist() for column in (track.columns | rounded).values()), strict=True)
 
@@ -44,7 +46,7 @@ def table(track: Track, truth: Floats | None = None) -> str:
         lines.append(line if truth is None else f"{line}{truth[row]:8.1f}")
     return "\n".join(lines)
 
-# %% ../../nbs/use/07_reports.ipynb #ef1ddc52
+# %% ../../nbs/use/07_reports.ipynb #c374c135
 def write_table(results: Results, out: TextIO, several: bool) -> None:
     """Tables for people, each followed by its whole-recording bearings."""
     for name, track in results:
@@ -76,7 +78,7 @@ def write_json(results: Results, out: TextIO, several: bool) -> None:
             "caveat": track.array.caveat,
             "level": track.level,
             "bearings": wrap(track.heard.round(2)).tolist(),
-            "rows": [dict(zip(COLUMNS, row, strict=True)) for row in rows(track)],
+            "rows": [dict(zip(COLUMNS, row, strict=True)) for row in rows(track, None)],
         }
         for name, track in results
     ]

@@ -1,5 +1,5 @@
 # Give the folders speech and noise, and the file recordings, with -p.
 model: steernet
-clips: 300
+clips: 200
 seed: 0
 output: nbs/experiments/results

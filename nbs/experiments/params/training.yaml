@@ -2,7 +2,7 @@
 model: steernet
 loss: ordinal
 protocol: {wide: 0.55, paper-turned: 0.2, paper-still: 0.1, paper-moving: 0.15}
-steps: 7000
+steps: 14000
 batch: 8
 frames: 20
 learning_rate: 0.002

@@ -1,0 +1,11 @@
+# Reduced, for two processor cores. Run from the top of the repository, and give -p data DATA.
+models:
+  SteerNet: steernet
+  TCRNN: tcrnn
+  TLSTM: nbs/experiments/recipes/two-core/tlstm.yaml
+  FN-SSL: nbs/experiments/recipes/two-core/fn-ssl.yaml
+  SRP-DNN: nbs/experiments/recipes/two-core/srp-dnn.yaml
+  SELDnet: nbs/experiments/recipes/two-core/seldnet.yaml
+  SRP-PHAT: srp-phat
+runs: runs
+output: runs/two-core/results

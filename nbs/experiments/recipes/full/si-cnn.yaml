@@ -1,0 +1,11 @@
+# The second paper's 6,000 clips, 100 times over; it does not give its epochs.
+model: si-cnn
+array: cross-4cm
+protocol: second-paper
+scenes: 6000
+steps: 18750
+batch: 32
+frames: 5
+optimiser: adam
+learning_rate: 0.0003
+calibration_scenes: 1000

@@ -1,0 +1,81 @@
+"""Every experiment runs under real papermill, from its committed parameter file, at a small size."""
+
+import ast
+import json
+from pathlib import Path
+
+import pandas as pd
+import papermill
+import pytest
+import yaml
+
+from evidssl import build_model
+from evidssl.learning.recipes import make_recipe, read_settings
+from evidssl.models.files import SHIPPED
+
+ROOT = Path(__file__).parent.parent
+EXPERIMENTS = ROOT / "nbs/experiments"
+TINY = {"steps": 1, "batch": 2, "frames": 3, "calibration_scenes": 8}
+SMALLER = {
+    "training": TINY | {"workers": 0, "calibration_scenes": 24},
+    "scorecard": {"clips": 1},
+    "benchmark": {"microphones": [2], "seconds": 0.5, "long_seconds": 1, "processes": False},
+    "accuracy.two-core": {"clips": 1, "protocols": ["paper-moving"]},
+    "locata.two-core": {},
+    "noise.two-core": {"clips": 1, "snrs": [-1, -10]},
+    "complexity.two-core": {"frames": 1, "clips": 1},
+    "arrays.two-core": {"clips": 1, "snrs": [-5]},
+    "ablation.two-core": {"clips": 1},
+    "trust.two-core": {"clips": 1, "passes": 2},
+    "generalisation.two-core": {"steps": [0, 19], "trials": 1},
+}
+
+
+def execute(name, folder, **parameters):
+    source = EXPERIMENTS / f"{name.split('.')[0]}.ipynb"
+    papermill.execute_notebook(source, folder / "out.ipynb", parameters, progress_bar=False, cwd=ROOT)
+
+
+@pytest.fixture(scope="module")
+def runs(tmp_path_factory):
+    return tmp_path_factory.mktemp("runs")
+
+
+@pytest.mark.parametrize("name", SMALLER)
+def test_an_experiment_runs_and_writes_its_results(tmp_path, runs, name):
+    settings = read_settings(EXPERIMENTS / f"params/{name}.yaml") | SMALLER[name] | {"output": str(tmp_path / "out")}
+    if "models" in settings:
+        settings |= {"runs": str(runs), "changes": TINY}
+    execute(name, tmp_path, **settings)
+    if name == "training":
+        assert (tmp_path / "out/model.safetensors").stat().st_size
+        return
+    table = pd.read_csv(tmp_path / f"out/{name.split('.')[0].replace('locata', 'locata-stand-in')}.csv")
+    assert len(table)
+    if "models" in settings:
+        table = pd.read_csv(tmp_path / "out/trust-budgets.csv") if name.startswith("trust") else table
+        assert all(table.method.str.startswith(label).any() for label in settings["models"])
+        assert (table.audio_hours > 0).all()
+
+
+@pytest.mark.parametrize(("name", "wrong", "right"), [("training", "stepz", "steps"), ("accuracy", "clisp", "clips")])
+def test_a_misspelt_parameter_stops_an_experiment(tmp_path, name, wrong, right):
+    with pytest.raises(papermill.PapermillExecutionError, match=f"Did you mean '{right}'"):
+        execute(name, tmp_path, **{wrong: 3})
+
+
+@pytest.mark.parametrize("path", sorted(EXPERIMENTS.glob("params/*.yaml")), ids=lambda path: path.stem)
+def test_a_parameter_file_names_only_what_exists(path):
+    cells = json.loads((EXPERIMENTS / f"{path.name.split('.')[0]}.ipynb").read_bytes())["cells"]
+    (source,) = ("".join(cell["source"]) for cell in cells if "parameters" in cell["metadata"].get("tags", ()))
+    settings = yaml.safe_load(path.read_text())
+    assert settings.keys() <= {line.targets[0].id for line in ast.parse(source).body}
+    assert all(model in SHIPPED or (ROOT / model).is_file() for model in settings.get("models", {}).values())
+
+
+@pytest.mark.parametrize(
+    "path", sorted(EXPERIMENTS.glob("recipes/*/*.yaml")), ids=lambda p: f"{p.parent.name}/{p.stem}"
+)
+def test_a_recipe_builds_a_network_that_its_loss_fits(path):
+    recipe = make_recipe(read_settings(path))
+    assert recipe.loss in build_model(recipe.model, recipe.array, **recipe.options).losses
