@@ -11,7 +11,7 @@ settings = parser["DEFAULT"]
 
 extras: dict[str, list[str]] = {}
 so_far: list[str] = []
-for extra in ("train", "book", "dev"):
+for extra in ("onnx", "train", "book", "dev"):
     so_far = extras[extra] = so_far + settings[f"{extra}_requirements"].split()
 
 setup(

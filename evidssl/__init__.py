@@ -20,11 +20,16 @@ if TYPE_CHECKING:
     from evidssl.learning.losses import evidential_loss as evidential_loss
     from evidssl.models.files import load_model as load_model
     from evidssl.models.registry import build_model as build_model
+    from evidssl.use.evaluation import calibrate as calibrate
+    from evidssl.use.evaluation import evaluate as evaluate
     from evidssl.use.floor import Station as Station
     from evidssl.use.floor import triangulate as triangulate
     from evidssl.use.locator import Locator as Locator
+    from evidssl.use.onnx_graph import export as export
+    from evidssl.use.orientation import orient as orient
     from evidssl.use.recordings import locate as locate
     from evidssl.use.track import Track as Track
+    from evidssl.use.wiring import check as check
 
 _HOMES = {
     "Array": "basics.arrays",
@@ -34,13 +39,18 @@ _HOMES = {
     "Station": "use.floor",
     "Track": "use.track",
     "build_model": "models.registry",
+    "calibrate": "use.evaluation",
+    "check": "use.wiring",
     "cumulative": "basics.fusion",
     "dempster": "basics.fusion",
     "discount": "basics.fusion",
+    "evaluate": "use.evaluation",
     "evidential_loss": "learning.losses",
+    "export": "use.onnx_graph",
     "load_array": "basics.array_files",
     "load_model": "models.files",
     "locate": "use.recordings",
+    "orient": "use.orientation",
     "sighting": "basics.fusion",
     "triangulate": "use.floor",
 }

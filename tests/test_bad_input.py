@@ -54,7 +54,7 @@ def write(audio, subtype=None):
     ("make", "cause"),
     [
         (lambda path: None, "does not exist"),
-        (lambda path: path.mkdir(), "not a file"),
+        (lambda path: path.mkdir(), "holds no sound files"),
         (lambda path: path.touch(), "empty"),
         (lambda path: path.write_text("hello"), "not audio"),
         (write(AUDIO[:1]), "mono"),
@@ -117,8 +117,9 @@ def test_a_wav_whose_header_leaves_out_sound(recording, length):
     content = bytearray(recording.read_bytes())
     content[4:8], content[40:44] = (length + 36).to_bytes(4, "little"), length.to_bytes(4, "little")
     recording.write_bytes(content)
-    with pytest.raises(InputError, match="never closed"):
-        evidssl.locate(recording, "respeaker-usb")
+    track = evidssl.locate(recording, "respeaker-usb")
+    assert_found(track, 200)
+    assert len(track) == 8 and recording.read_bytes() == content
 
 
 def test_a_files_rate_is_not_overridden(recording):

@@ -18,6 +18,7 @@ EXPERIMENTS = ROOT / "nbs/experiments"
 TINY = {"steps": 1, "batch": 2, "frames": 3, "calibration_scenes": 8}
 SMALLER = {
     "training": TINY | {"workers": 0, "calibration_scenes": 24},
+    "fine_tuning": {"changes": TINY | {"calibration_scenes": 12}, "clips": 1, "runs": None},
     "scorecard": {"clips": 1},
     "benchmark": {"microphones": [2], "seconds": 0.5, "long_seconds": 1, "processes": False},
     "accuracy.two-core": {"clips": 1, "protocols": ["paper-moving"]},

@@ -38,7 +38,7 @@ def test_the_shipped_model_is_small_and_was_made_by_the_committed_recipe(root):
     recipe = Recipe(**{name: value for name, value in settings.items() if name in Recipe.model_fields})
     model = load_model()
     assert SHIPPED["steernet"].stat().st_size < 2_000_000
-    assert (model.card["recipe"], model.card["loss"], model.evidence) == (recipe.model_dump(), "ordinal", "exp")
+    assert (Recipe(**model.card["recipe"]), model.card["loss"], model.evidence) == (recipe, "ordinal", "exp")
     listed = (root / "nbs/experiments/training-data.csv").read_text(encoding="utf-8")
     assert listed.count("\nspeech/train/") == model.card["data"]["speech"]["files"]
 
@@ -46,7 +46,7 @@ def test_the_shipped_model_is_small_and_was_made_by_the_committed_recipe(root):
 @pytest.mark.parametrize("name", sorted(SHIPPED.keys() - {"steernet"}))
 def test_the_other_shipped_models_were_made_by_their_recipes(root, name):
     recipe = Recipe(**yaml.safe_load((root / f"nbs/experiments/recipes/shipped/{name}.yaml").read_text()))
-    assert load_model(name).card["recipe"] == recipe.model_dump() and SHIPPED[name].stat().st_size < 3_100_000
+    assert Recipe(**load_model(name).card["recipe"]) == recipe and SHIPPED[name].stat().st_size < 3_100_000
 
 
 def test_a_saved_model_gives_the_same_track_and_leaves_the_random_stream_alone(tmp_path):

@@ -4,14 +4,16 @@
 
 # %% auto #0
 __all__ = ['ArraySource', 'ARRAY_FORMAT', 'UNITS', 'SPELLINGS', 'NOTE', 'HEADING', 'unit_name', 'axis_columns', 'without_notes',
-           'metres', 'coordinates', 'parse_positions', 'read_array', 'array_text', 'write_array', 'load_array']
+           'metres', 'coordinates', 'parse_positions', 'xml_table', 'read_array', 'array_text', 'write_array',
+           'load_array']
 
-# %% ../../nbs/basics/06_array_files.ipynb #ff34d9dd
+# %% ../../nbs/basics/06_array_files.ipynb #37e57157
 import csv
 import os
 import re
 from dataclasses import replace
 from pathlib import Path
+from xml.etree import ElementTree
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -107,9 +109,18 @@ def parse_positions(text: str, unit: str | None = None) -> Floats:
             return coordinates(rows, ["x", "y", "z"][: len(rows[0][1])], unit)
     raise InputError("no header names the x and y columns. Put a row such as x,y,z above the positions.")
 
-# %% ../../nbs/basics/06_array_files.ipynb #43344dae
+# %% ../../nbs/basics/06_array_files.ipynb #1f551719
+def xml_table(text: str) -> str:
+    """Acoular's XML, whose `pos` elements have the attributes x, y and z, as the text of a table."""
+    try:
+        places = [element.attrib for element in ElementTree.fromstring(text.strip()).iter("pos")]
+    except ElementTree.ParseError as error:
+        raise InputError(f"it is not valid XML ({error}). Save it again.") from None
+    return "\n".join(["x;y;z", *(f"{at.get('x', '?')};{at.get('y', '?')};{at.get('z', 0)}" for at in places)])
+
+
 def read_array(path: PathLike, unit: str | None = None) -> Array:
-    """The array in a CSV file: a row per microphone in channel order, and optional `# name: value` lines."""
+    """The array in Acoular's XML, or in a CSV file with a row per microphone and optional `# name: value` lines."""
     text = read_text(path)
     settings = re.findall(r"""^["\s]*#\s*(format|front)\s*[:=]\s*([^\s,;"°]*)""", text.lower(), re.MULTILINE)
     stated = {name: number(value) for name, value in settings}
@@ -118,6 +129,7 @@ def read_array(path: PathLike, unit: str | None = None) -> Array:
             raise InputError("its `# front:` line has no number. Give an azimuth, as in `# front: 270`.")
         if (stated.get("format") or ARRAY_FORMAT) > ARRAY_FORMAT:
             raise InputError("it was written by a newer evidssl. Upgrade evidssl.")
+        text = xml_table(text) if text.lstrip().startswith("<") else text
         return Array(parse_positions(text, unit), Path(path).stem, stated.get("front"))
     except (InputError, csv.Error) as error:
         raise InputError(f"Array file {path}: {error}") from None

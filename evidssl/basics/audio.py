@@ -4,12 +4,13 @@
 
 # %% auto #0
 __all__ = ['RATE', 'FRAME', 'FRAME_SECONDS', 'SUFFIXES', 'MIN_RATE', 'MAX_RATE', 'UNKNOWN_LENGTH', 'frame_times', 'is_truncated',
-           'is_unfinished', 'open_audio', 'read_chunks', 'checked_rate', 'checked_shape', 'checked_values']
+           'is_unfinished', 'Mended', 'open_audio', 'read_chunks', 'checked_rate', 'checked_shape', 'checked_values']
 
-# %% ../../nbs/basics/08_audio.ipynb #3bf65d8b
+# %% ../../nbs/basics/08_audio.ipynb #6aaa87d6
+import io
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from numbers import Real
 from typing import Any
 
@@ -30,7 +31,7 @@ def frame_times(count: int, first: int = 0) -> Floats:
     """The centres of `count` frames from frame number `first`, in seconds."""
     return np.round((np.arange(first, first + count) + 0.5) * FRAME_SECONDS, 6)
 
-# %% ../../nbs/basics/08_audio.ipynb #d0bb4535
+# %% ../../nbs/basics/08_audio.ipynb #8519eaf4
 SUFFIXES = (".wav", ".flac", ".ogg", ".opus", ".mp3", ".aif", ".aiff", ".sph", ".w64", ".rf64", ".caf", ".au")
 MIN_RATE, MAX_RATE = 4_000, 384_000
 UNKNOWN_LENGTH = range(0x7FFF0000, 2**32 + 64)  # what recorders that write to a pipe put in a header
@@ -49,18 +50,36 @@ def is_unfinished(log: str) -> bool:
     return bool(sizes and int(sizes[2]) + 4096 < 0.9 * int(sizes[1]) and "Fixing it" not in log)
 
 
+class Mended(io.FileIO):
+    """A WAV file whose header is read as saying "length unknown", so that all of its sound is found."""
+
+    def __init__(self, path: PathLike) -> None:
+        super().__init__(path)
+        start = self.read(2**16)
+        size = start.find(b"data") + 4
+        self.header = start[:4] + b"\xff" * 4 + start[8:size] + b"\xff" * 4
+        self.seek(0)
+
+    def readinto(self, buffer: Any) -> int:
+        """Read from the file, and lay the mended header over what falls within it."""
+        place, count = self.tell(), super().readinto(buffer) or 0
+        patch = self.header[place : place + count]
+        buffer[: len(patch)] = patch
+        return count
+
+
 @contextmanager
 def open_audio(path: PathLike) -> Iterator[soundfile.SoundFile]:
     """Open a sound file. Damage that is found now, or later while reading, becomes an `InputError`."""
     path = existing_file(path)
     try:
-        with path.open("rb") as raw, soundfile.SoundFile(raw.fileno(), closefd=False) as file:
+        with ExitStack() as stack:
+            raw = stack.enter_context(path.open("rb"))
+            file = stack.enter_context(soundfile.SoundFile(raw.fileno(), closefd=False))
+            if is_unfinished(file.extra_info):
+                file = stack.enter_context(soundfile.SoundFile(stack.enter_context(Mended(path)), "r"))
             if is_truncated(file.extra_info):
                 raise InputError(f"{path} is truncated: it stops before the end its header promises. Copy it again.")
-            if is_unfinished(file.extra_info):
-                raise InputError(
-                    f"{path} was never closed: its header leaves out sound. Mend it with sox --ignore-length."
-                )
             if file.frames > 2**60:
                 raise InputError(f"{path} does not state its length. Convert it to WAV, for instance with sox.")
             yield file

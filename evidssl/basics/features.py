@@ -14,7 +14,7 @@ from .angles import SPEED_OF_SOUND
 from .audio import FRAME, RATE
 from .memory import State, leaky_sum, with_past
 
-# %% ../../nbs/basics/12_features.ipynb #3d4e2e50
+# %% ../../nbs/basics/12_features.ipynb #949698c5
 WINDOW, HOP = 256, 128  # samples: 16 ms and 8 ms
 HOPS = FRAME // HOP
 BINS = slice(2, 128)  # 125 to 7937 Hz; a Hann window leaks a DC offset into bins 0 and 1 only
@@ -24,11 +24,11 @@ TINY = 1e-24  # a power below this is digital silence
 
 def spectra(audio: Tensor, state: State) -> Tensor:
     """The STFT of whole frames (channels, samples), as (channels, hops, bins). No window looks ahead."""
-    starting = "samples" not in state
     windows = with_past(audio, WINDOW - HOP, state, "samples").unfold(1, WINDOW, HOP)
     windows = windows - windows[..., :1]  # a constant becomes exact zeros, not rounding noise
-    if starting:  # the cut at a recording's start would sound like a click from broadside
-        windows[:, 0] = 0
+    # The cut at a recording's start would sound like a click from broadside, so the first window is silenced.
+    windows[:, 0] *= state.get("begun", 0.0)
+    state["begun"] = audio.new_ones(1)
     result: Tensor = torch.fft.rfft(windows * torch.hann_window(WINDOW, device=audio.device))[..., BINS]
     return result
 

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['MODEL_FILE', 'calibrated', 'origins', 'finished', 'train']
 
-# %% ../../nbs/learning/11_runs.ipynb #8adc0233
+# %% ../../nbs/learning/11_runs.ipynb #83973e8e
 from dataclasses import replace
 from importlib.metadata import version
 from pathlib import Path
@@ -15,16 +15,19 @@ import numpy as np
 from tqdm.auto import trange
 
 import evidssl
+from ..basics.array_files import load_array
 from ..basics.guards import InputError, PathLike
 from .calibration import calibrate, run_trials
-from .recipes import Recipe
+from .recipes import Recipe, make_recipe
 from .training import CHECKPOINT, Lesson, fit
 from ..models.contract import Backbone
 from ..models.files import Model, read_model, save_model
+from ..models.one_array import stored
 from ..scenes.corpora import Corpus, Sounds
+from ..scenes.measured import Recordings, Responses
 from ..scenes.simulator import Simulator
 
-# %% ../../nbs/learning/11_runs.ipynb #33a939b1
+# %% ../../nbs/learning/11_runs.ipynb #d3596199
 MODEL_FILE = "model.safetensors"
 
 
@@ -37,7 +40,8 @@ def calibrated(network: Backbone, evidence: str, scenes: Simulator, count: int) 
 def origins(recipe: Recipe, sounds: Sounds, fresh: Sounds) -> dict[str, Any]:
     """The part of a model's card that says what it was made from."""
     data = sounds.describe() | {"calibration speech": fresh.describe()["speech"]}
-    return {"recipe": recipe.model_dump(), "loss": recipe.loss, "data": data}
+    only = {"only for": stored(sounds.measured.array)} if sounds.measured else {}
+    return {"recipe": recipe.model_dump(), "loss": recipe.loss, "data": data} | only
 
 
 def finished(lesson: Lesson, fresh: Sounds) -> Model:
@@ -65,6 +69,8 @@ def train(
     noise: PathLike | None = None,
     events: PathLike | None = None,
     held_out: PathLike | None = None,
+    responses: PathLike | None = None,
+    recordings: PathLike | None = None,
     workers: int = 1,
     device: str = "auto",
     processes: int = 1,
@@ -74,12 +80,21 @@ def train(
 
     `speech`, `noise` and `events` are folders of sound. Calibration always has rooms of its own;
     `held_out` gives it other speakers too. Several `nodes` must all see `folder`.
+    `responses` or `recordings` is a table of the recipe's array's measurements, for the protocol "measured".
     """
     folder, sounds = Path(folder).expanduser(), Sounds.from_folders(speech, noise, events)
     fresh = replace(sounds, speech=Corpus(held_out)) if held_out else sounds
+    if table := responses or recordings:
+        if (responses and recordings) or not recipe.array or "measured" not in recipe.protocol:
+            raise InputError(
+                "Fine-tuning needs either responses or recordings, their array, and the protocol measured."
+            )
+        taught, held = (Responses if responses else Recordings).read(table, load_array(recipe.array)).split()
+        sounds, fresh = replace(sounds, measured=taught), replace(fresh, measured=held)
     if (folder / MODEL_FILE).exists():
         earlier = read_model(folder / MODEL_FILE)
-        if earlier.card | origins(recipe, sounds, fresh) == earlier.card:
+        card = earlier.card | {"recipe": make_recipe(earlier.card.get("recipe", {})).model_dump()}
+        if card | origins(recipe, sounds, fresh) == card:
             return earlier
         if not (folder / CHECKPOINT).exists():
             raise InputError(f"{folder} already holds a model from another run. Choose another folder.")

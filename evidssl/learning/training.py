@@ -6,7 +6,7 @@
 __all__ = ['CHECKPOINT', 'make_batch', 'rate_schedule', 'Lesson', 'Saver', 'Progress', 'training_settings', 'chosen_device',
            'fit']
 
-# %% ../../nbs/learning/10_training.ipynb #f2427374
+# %% ../../nbs/learning/10_training.ipynb #4a9bcb27
 import json
 import logging
 import math
@@ -31,6 +31,7 @@ from tqdm.auto import tqdm
 from ..basics.guards import InputError, atomic, choose, require_same
 from .recipes import Recipe
 from .targets import Targets, targets
+from ..models.files import load_model
 from ..models.registry import build_model
 from ..scenes.corpora import Sounds
 from ..scenes.simulator import Simulator, in_workers
@@ -52,7 +53,7 @@ def rate_schedule(step: int, steps: int) -> float:
     """The share of the full learning rate: a short warm-up, a plateau, and a straight fall over the last 70 %."""
     return min((step + 1) / min(100, steps / 10), 1.0, (steps - step) / (0.7 * steps))
 
-# %% ../../nbs/learning/10_training.ipynb #4c0e3c50
+# %% ../../nbs/learning/10_training.ipynb #a79dc473
 class Lesson(lightning.LightningModule):
     """A network, its recipe, and the losses so far."""
 
@@ -61,6 +62,11 @@ class Lesson(lightning.LightningModule):
         with torch.random.fork_rng(devices=[]):
             torch.manual_seed(recipe.seed)
             self.network = build_model(recipe.model, recipe.array, **recipe.options)
+        if recipe.start:
+            try:
+                self.network.load_state_dict(load_model(recipe.start).network.state_dict())
+            except RuntimeError:
+                raise InputError(f"{recipe.start} is not a {recipe.model} with these options. Give its own.") from None
         self.recipe, self.objective, self.workers = recipe, recipe.objective, workers
         self.simulator = recipe.simulator(sounds, "train")
         self.identity = recipe.model_dump(exclude={"calibration_scenes", "half"}) | {"data": sounds.describe()}

@@ -6,7 +6,7 @@
 __all__ = ['MODEL_FORMAT', 'DEFAULT_MODEL', 'WEIGHTS', 'SHIPPED', 'Model', 'compact', 'save_model', 'published_header',
            'read_model', 'load_model']
 
-# %% ../../nbs/models/18_files.ipynb #ad981719
+# %% ../../nbs/models/18_files.ipynb #b0325f9d
 import hashlib
 import json
 import os
@@ -26,10 +26,11 @@ from ..basics.arrays import Array
 from ..basics.guards import InputError, PathLike, atomic, choose, existing_file, suggest
 from ..basics.opinions import EVIDENCE
 from .contract import Backbone
+from .one_array import required_turn
 from .registry import BACKBONES, build_model
 from .srp_dnn import from_published
 
-# %% ../../nbs/models/18_files.ipynb #7fcad17c
+# %% ../../nbs/models/18_files.ipynb #20d2970c
 MODEL_FORMAT = 1
 DEFAULT_MODEL = "steernet"
 WEIGHTS = Path(evidssl.__file__).parent / "weights"
@@ -48,6 +49,12 @@ class Model:
     evidence: str
     calibration: dict[str, Any]
     card: dict[str, Any] = field(default_factory=dict)
+
+    def check(self, array: Array) -> None:
+        """Raise `InputError` if this model cannot serve `array`. One that was fine-tuned serves only its own."""
+        self.network.check(array)
+        if "only for" in self.card:
+            required_turn(array, Array(**self.card["only for"]), "fine-tuned")
 
 
 def compact(weight: Tensor) -> Tensor:

@@ -81,16 +81,17 @@ def steering(spacing: Tensor) -> Tensor:
     blur = torch.sinc((wavenumbers * angles.sin() * np.radians(GRID_STEP) / (2 * torch.pi)).clamp(max=1))
     return torch.complex(x, y) * blur
 
-# %% ../../nbs/models/02_pairs.ipynb #a541c3a1
+# %% ../../nbs/models/02_pairs.ipynb #6f22c52a
 class Layout(NamedTuple):
     """Everything SteerNet needs to know of an array."""
 
     channels: Tensor  # (used,): the channels that some pair uses
     pairs: Tensor  # (pairs, 2), as places in `channels`
     spacing: Tensor  # (pairs,), in metres
-    steering: Tensor  # (pairs, angles, bins)
+    steering: Tensor  # (pairs, angles, bins, real and imaginary)
     cells: Tensor  # (pairs, elevations, azimuths): each direction's place on the pairs' joined fine maps
     prior: Tensor  # (elevations,)
+    elevations: Tensor  # (elevations,), in degrees
 
 
 @lru_cache(maxsize=32)
@@ -106,5 +107,11 @@ def layout(array: Array, device: torch.device) -> Layout:
     cells = np.rint(angles * FINE / GRID_STEP) + ((len(ANGLES) - 1) * FINE + 1) * np.arange(len(pairs))[:, None, None]
     with torch.inference_mode(False):  # the cache also serves training
         metres = torch.tensor(spacing, dtype=torch.float32)
-        parts = torch.tensor(channels), torch.tensor(places.reshape(-1, 2)), metres, steering(metres)
-        return Layout(*(part.to(device) for part in (*parts, torch.tensor(cells).long(), torch.tensor(prior).float())))
+        parts = (
+            torch.tensor(channels),
+            torch.tensor(places.reshape(-1, 2)),
+            metres,
+            torch.view_as_real(steering(metres)),
+        )
+        sphere = torch.tensor(cells).long(), torch.tensor(prior).float(), torch.tensor(up).float()
+        return Layout(*(part.to(device) for part in (*parts, *sphere)))

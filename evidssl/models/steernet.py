@@ -32,21 +32,28 @@ def refinement() -> Tensor:
     kernel = torch.where(t < 1, (1.5 * t - 2.5) * t**2 + 1, ((2.5 - 0.5 * t) * t - 4) * t + 2) * (t < 2)
     return torch.zeros(len(t), last + 1).index_add(1, last - (last - nodes.abs()).abs(), kernel)
 
-# %% ../../nbs/models/05_steernet.ipynb #53f0a4d7
-def vote(fine: Tensor, summary: Tensor, plan: Layout, is_half: bool) -> tuple[Tensor, Tensor]:
+# %% ../../nbs/models/05_steernet.ipynb #6a8d0e27
+def vote(fine: Tensor, summary: Tensor, plan: Layout, is_half: bool) -> tuple[Tensor, Tensor, Tensor]:
     """Lay one array's pair maps (pairs, fine angles, frames) on the sphere, and sum out elevation.
 
     Returns maps (frames, azimuths, 3): the log probability, the probability, and how well the pairs
-    agree there; and facts (frames, SUMMARY + 3) about the frame as a whole.
+    agree there; and facts (frames, SUMMARY + 3) about the frame as a whole; and the mean
+    elevation (frames, azimuths) of each azimuth's votes.
     """
     count, frames = len(fine), fine.shape[-1]
-    mean = F.embedding_bag(plan.cells.flatten(1).T, fine.flatten(0, 1), mode="mean").view(*plan.cells.shape[1:], frames)
-    votes = (mean * math.sqrt(count) + plan.prior[:, None, None]).logsumexp(0).T
+    if torch.compiler.is_exporting():  # ONNX has no fused look-up and mean, and would loop over the cells
+        mean = fine.flatten(0, 1)[plan.cells].mean(0)
+    else:
+        mean = F.embedding_bag(plan.cells.flatten(1).T, fine.flatten(0, 1), mode="mean").view(
+            len(plan.prior), -1, frames
+        )
+    sphere = mean * math.sqrt(count) + plan.prior[:, None, None]
+    votes, elevation = sphere.logsumexp(0).T, sphere.detach().softmax(0).permute(2, 1, 0) @ plan.elevations
     log_probability, agreement = votes.log_softmax(-1), votes / math.sqrt(count)
     best = fine.amax(1).mean(0)
     maps = torch.stack([log_probability, (log_probability / 2).exp() * 3, agreement / 3 + 1], -1)
     facts = [agreement.amax(-1) - best, torch.full_like(best, math.log(count)), torch.full_like(best, float(is_half))]
-    return maps, torch.cat([summary.mean(0), torch.stack(facts, -1)], -1)
+    return maps, torch.cat([summary.mean(0), torch.stack(facts, -1)], -1), elevation
 
 # %% ../../nbs/models/05_steernet.ipynb #233a2c24
 class ArrayHead(nn.Module):
@@ -83,7 +90,7 @@ class ArrayHead(nn.Module):
         # Evidence sums to K times a learned strength, so u = 1 / (1 + strength) on a grid of any size.
         return shape + math.log(shape.shape[-1]) + 8 * torch.tanh(strength[..., None] / 4), 2 * activity
 
-# %% ../../nbs/models/05_steernet.ipynb #a56c17b2
+# %% ../../nbs/models/05_steernet.ipynb #034a0d98
 class SteerNet(Backbone):
     """Given the physics, learns which sounds to believe. One set of weights serves any array."""
 
@@ -133,7 +140,7 @@ class SteerNet(Backbone):
         # No pair may veto a direction outright: it may be the one with the faulty microphone.
         fine = self.refinement @ torch.logaddexp(log_probability, log_probability.new_tensor(-11.0)).transpose(1, 2)
         halves = [array.axis is not None for array in arrays]
-        votes, facts = zip(*map(vote, fine.split(counts), summary.split(counts), plans, halves), strict=True)
+        votes, facts, heights = zip(*map(vote, fine.split(counts), summary.split(counts), plans, halves), strict=True)
         logits, activity = self.head(torch.stack(votes), torch.stack(facts), state)
-        on_grid = [clip[:, : len(array.grid)] for clip, array in zip(logits, arrays, strict=True)]
-        return list(map(Scores, on_grid, activity, log_probability.split(counts)))
+        on_grid = [[clip[:, : len(a.grid)] for clip, a in zip(part, arrays, strict=True)] for part in (logits, heights)]
+        return list(map(Scores, on_grid[0], activity, log_probability.split(counts), on_grid[1]))

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['BAND_EDGES', 'SUMMARY', 'match', 'AngleConv', 'PairTracker']
 
-# %% ../../nbs/models/04_tracker.ipynb #3e3a3ce4
+# %% ../../nbs/models/04_tracker.ipynb #59e5cfc3
 from itertools import pairwise
 
 import numpy as np
@@ -16,8 +16,9 @@ from torch.nn import functional as F
 from ..basics.features import FREQUENCIES
 from ..basics.memory import State
 from .pairs import ANGLES
+from .weigher import complex_powers
 
-# %% ../../nbs/models/04_tracker.ipynb #fab7d5e2
+# %% ../../nbs/models/04_tracker.ipynb #8c62413f
 BAND_EDGES = (0, 14, 34, 70, len(FREQUENCIES))  # in bins: 1, 2.25 and 4.5 kHz
 SUMMARY = 8
 
@@ -27,13 +28,15 @@ def match(sums: Tensor, steering: Tensor, harmonics: list[int]) -> Tensor:
 
     The real part peaks at a source, and the imaginary part crosses zero there.
     """
-    maps = []
+    maps, powers = list[Tensor](), complex_powers(steering[..., 0], steering[..., 1], max(harmonics))
     for head, harmonic in enumerate(harmonics):
-        template = (steering**harmonic).conj().transpose(1, 2)
-        points = torch.complex(sums[:, :, head, 0], sums[:, :, head, 1])
+        template, (x, y) = torch.stack(powers[harmonic - 1], -1).flatten(2).mT, sums[:, :, head].unbind(2)
+        # Rows (x, y) and (y, -x) against columns (a, b) give both parts of (x + iy)(a - ib), in real arithmetic.
+        points = torch.cat([torch.stack([x, y], -1), torch.stack([y, -x], -1)], 1).flatten(2)
         for low, high in pairwise(BAND_EDGES):
-            maps.append(torch.view_as_real(points[..., low:high] @ template[:, low:high]) / (4 * (high - low) ** 0.5))
-    return torch.cat(maps, -1)
+            band = points[..., 2 * low : 2 * high] @ template[:, 2 * low : 2 * high] / (4 * (high - low) ** 0.5)
+            maps += band.chunk(2, 1)
+    return torch.stack(maps, -1)
 
 # %% ../../nbs/models/04_tracker.ipynb #836df728
 class AngleConv(nn.Conv2d):

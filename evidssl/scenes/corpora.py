@@ -5,13 +5,14 @@
 # %% auto #0
 __all__ = ['NOISEX_RATE', 'PIECE_SECONDS', 'piece_count', 'read_piece', 'Corpus', 'Sounds']
 
-# %% ../../nbs/scenes/05_corpora.ipynb #9c5bf502
+# %% ../../nbs/scenes/05_corpora.ipynb #f24535af
 import hashlib
 import re
 from collections import defaultdict
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import soxr
@@ -102,7 +103,7 @@ class Corpus:
                 return stretch
         raise InputError(f"The files in {self.folder} are silent. Give a folder with sound in it.")
 
-# %% ../../nbs/scenes/05_corpora.ipynb #bd1acca2
+# %% ../../nbs/scenes/05_corpora.ipynb #d90f18f1
 @dataclass(frozen=True)
 class Sounds:
     """What scenes are made of. A built-in synthetic source stands in for each corpus that is missing."""
@@ -110,6 +111,7 @@ class Sounds:
     speech: Corpus | None = None
     noise: Corpus | None = None
     events: Corpus | None = None
+    measured: Any = None  # an array's `Responses` or `Recordings`, for the protocol "measured"
 
     @classmethod
     def from_folders(
@@ -120,7 +122,8 @@ class Sounds:
 
     def describe(self) -> dict[str, dict[str, int | str] | str]:
         """What a model file or a simulated set records of its data."""
-        return {kind: corpus.describe() if corpus else "synthetic" for kind, corpus in vars(self).items()}
+        given = {kind: corpus.describe() for kind, corpus in vars(self).items() if corpus}
+        return dict.fromkeys(["speech", "noise", "events"], "synthetic") | given
 
     def talker(self, rng: np.random.Generator, samples: int) -> Floats:
         """One person speaking."""

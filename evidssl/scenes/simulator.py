@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['PROTOCOLS', 'SPLITS', 'MAX_FRAMES', 'Simulator', 'Jobs', 'in_workers']
 
-# %% ../../nbs/scenes/10_simulator.ipynb #f3527ee7
+# %% ../../nbs/scenes/10_simulator.ipynb #b0fa7b7a
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from copy import copy
@@ -19,19 +19,21 @@ from torch.utils.data import DataLoader, Dataset
 from ..basics.arrays import Array
 from ..basics.guards import InputError, choose
 from .corpora import Sounds
+from .measured import measured_scene
 from .ordinary import ordinary_scene
 from .paper import paper_scene
 from .scene import Scene
 from .second_paper import cross_scene
 from .wide import wide_scene
 
-# %% ../../nbs/scenes/10_simulator.ipynb #bb209ce1
+# %% ../../nbs/scenes/10_simulator.ipynb #c557ee49
 PROTOCOLS: dict[str, Callable[[np.random.Generator, Sounds, int, Array | None], Scene]] = {
     "paper-still": partial(paper_scene, moving=0.0),
     "paper-moving": partial(paper_scene, moving=0.75),
     "paper-turned": partial(paper_scene, moving=0.45, turn=True),
     "paper-mild": partial(paper_scene, moving=0.0, rt60=(0.2, 0.4), snr=(15, 30)),
     "second-paper": cross_scene,
+    "measured": measured_scene,
     "ordinary": ordinary_scene,
     "wide": wide_scene,
 }

@@ -5,12 +5,13 @@
 # %% auto #0
 __all__ = ['BLOCK', 'Locator']
 
-# %% ../../nbs/use/04_locator.ipynb #a03312bd
+# %% ../../nbs/use/04_locator.ipynb #dc271cf7
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 import soxr
+from numpy.typing import ArrayLike
 
 from ..basics.angles import Floats
 from ..basics.array_files import ArraySource, load_array
@@ -20,18 +21,20 @@ from ..basics.guards import InputError, PathLike
 from ..basics.memory import State
 from ..models.files import DEFAULT_MODEL, Model, load_model
 from .readout import Readout
+from .sectors import Sectors
 from .track import Track
 
-# %% ../../nbs/use/04_locator.ipynb #14fa9289
+# %% ../../nbs/use/04_locator.ipynb #343d7053
 BLOCK = 25  # frames per call of the network: more is no faster, and takes more memory
 
 
 class Locator:
     """Locates sources in a stream. Chunks of any length give the same track as the whole recording.
 
-    `array` is a preset, an array file or positions in metres. `sources` is how many to follow.
+    `array` is a preset, an array file or positions in metres. `sources` is how many to follow, or "auto".
     `level` is the probability that a margin holds the truth. `channels` names the microphones'
     channels, counting from 0, where the stream has others too and no preset knows them.
+    `ignore` is a sector (start, end), in degrees anticlockwise, or a list of them, whose sources are left out.
     """
 
     def __init__(
@@ -39,14 +42,16 @@ class Locator:
         array: ArraySource,
         sample_rate: float,
         *,
-        sources: int = 1,
+        sources: int | str = 1,
         model: Model | PathLike = DEFAULT_MODEL,
         level: float = 0.9,
         channels: Sequence[int] | None = None,
+        ignore: ArrayLike = (),
     ) -> None:
         self.array, self.sample_rate, self.model = load_array(array), checked_rate(sample_rate), load_model(model)
         self.sources, self.level, self.channels = sources, level, channels
-        self.model.network.check(self.array)
+        self.model.check(self.array)
+        self._ignored = Sectors(ignore, self.array)
         self.reset()
 
     def reset(self) -> None:
@@ -94,8 +99,10 @@ class Locator:
         return Track.join(tracks) if tracks else self._readout.empty
 
     def _track(self, audio: Floats) -> Track:
-        evidence, activity = self.model.network.listen(audio, self.array, self.model.evidence, self._state)
+        evidence, activity, heights = self.model.network.listen(audio, self.array, self.model.evidence, self._state)
         # Whatever a network makes of silence or of a broken channel, it is no evidence.
         usable = self._watch.usable(audio)
         evidence = np.where(usable[:, None], evidence, 1e-6 * evidence / (evidence.sum(1, keepdims=True) + 1e-30))
-        return self._readout(evidence, np.where(usable, activity, -20))
+        if len(self._ignored.start):
+            evidence, activity = self._ignored.remove(evidence, activity, self._readout.calibration)
+        return self._readout(evidence, np.where(usable, activity, -20), heights)

@@ -5,34 +5,35 @@
 # %% auto #0
 __all__ = ['CHUNK_SECONDS', 'in_hindsight', 'follow', 'locate']
 
-# %% ../../nbs/use/05_recordings.ipynb #6788b6b4
-import os
+# %% ../../nbs/use/05_recordings.ipynb #39265fe1
 from collections.abc import Iterable, Sequence
+from functools import partial
 from typing import Any
 
+from numpy.typing import ArrayLike
 from tqdm import tqdm
 
-from ..basics.array_files import ArraySource
-from ..basics.audio import FRAME_SECONDS, checked_rate, checked_shape, open_audio, read_chunks
+from ..basics.array_files import ArraySource, load_array
+from ..basics.audio import FRAME_SECONDS
 from ..basics.channels import raw_channels
 from ..basics.guards import InputError, PathLike
+from ..basics.inputs import open_recording
 from ..learning.smoothing import smoothed
-from ..models.files import DEFAULT_MODEL, Model
+from ..models.files import DEFAULT_MODEL, Model, load_model
 from .locator import BLOCK, Locator
 from .readout import Readout
 from .track import Track
 
-# %% ../../nbs/use/05_recordings.ipynb #bc6e1f81
+# %% ../../nbs/use/05_recordings.ipynb #b315bdd3
 CHUNK_SECONDS = BLOCK * FRAME_SECONDS
 
 
 def in_hindsight(track: Track, model: Model) -> Track:
     """`track` read again from its smoothed evidence, with the calibration that `model` keeps for that."""
-    readout = Readout(track.array, model, track.sources, track.level, "smooth")
+    readout = Readout(track.array, model, "auto" if track.auto else track.sources, track.level, "smooth")
     evidence = smoothed(track.evidence, track.activity, track.grid)
-    return Track.join(
-        [readout(evidence[n : n + 200], track.activity[n : n + 200]) for n in range(0, len(evidence), 200)]
-    )
+    blocks = [slice(start, start + 200) for start in range(0, len(evidence), 200)]
+    return Track.join([readout(evidence[block], track.activity[block], track.heights[block]) for block in blocks])
 
 
 def follow(locator: Locator, chunks: Iterable[Any], shape: tuple[int, ...], smooth: bool, progress: bool) -> Track:
@@ -56,41 +57,26 @@ def locate(
     array: ArraySource,
     *,
     sample_rate: float | None = None,
-    sources: int = 1,
+    sources: int | str = 1,
     model: Model | PathLike = DEFAULT_MODEL,
     smooth: bool = False,
     level: float = 0.9,
     channels: Sequence[int] | None = None,
+    ignore: ArrayLike = (),
     progress: bool = True,
 ) -> Track:
     """Find where the sound in a recording comes from, every 192 ms, and how far to trust each answer.
 
-    `audio` is the path of a sound file, or an array or tensor shaped (channels, samples) with its
-    `sample_rate`. `array` is a preset such as "respeaker-usb", a CSV file, or positions shaped
-    (microphones, 2 or 3) in metres. `sources`, `model`, `level` and `channels` are as for `Locator`.
+    `audio` is the path of a sound file; a list or folder of mono files, one for each microphone; or an
+    array or tensor shaped (channels, samples) with its `sample_rate`.
+    `array` is a preset such as "respeaker-usb", a CSV file, or positions shaped
+    (microphones, 2 or 3) in metres. `sources`, `model`, `level`, `channels` and `ignore` are as for `Locator`.
     With `smooth`, each frame also draws on later ones; otherwise the track is that of a live stream.
     With `progress`, work that lasts over two seconds shows a bar on standard error.
 
     Raises `InputError`, a `ValueError`, for input that cannot be used.
     """
-    options: dict[str, Any] = {"sources": sources, "model": model, "level": level, "channels": channels}
-    if not isinstance(audio, str | os.PathLike):
-        samples, locator = checked_shape(audio), Locator(array, checked_rate(sample_rate), **options)
-        step = round(CHUNK_SECONDS * locator.sample_rate)
-        return follow(
-            locator,
-            (samples[:, n : n + step] for n in range(0, samples.shape[1], step)),
-            samples.shape,
-            smooth,
-            progress,
-        )
-    with open_audio(audio) as file:
-        locator = Locator(array, file.samplerate, **options)
-        try:
-            if sample_rate not in (None, file.samplerate):
-                raise InputError(
-                    f"Its rate is {file.samplerate} Hz, not {sample_rate}. Leave sample_rate out for a file."
-                )
-            return follow(locator, read_chunks(file, CHUNK_SECONDS), (file.channels, file.frames), smooth, progress)
-        except InputError as error:
-            raise InputError(f"{os.fspath(audio)}: {error}") from None
+    array, model = load_array(array), load_model(model)
+    build = partial(Locator, array, sources=sources, model=model, level=level, channels=channels, ignore=ignore)
+    with open_recording(audio, sample_rate, CHUNK_SECONDS) as recording:
+        return follow(build(recording.rate), recording.chunks, recording.shape, smooth, progress)

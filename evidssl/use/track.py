@@ -21,7 +21,7 @@ from ..basics.guards import PathLike
 from ..basics.opinions import Opinion
 from ..learning.peaks import SEPARATION, find_peaks
 
-# %% ../../nbs/use/01_track.ipynb #6161c128
+# %% ../../nbs/use/01_track.ipynb #5ec2da58
 if TYPE_CHECKING:
     import pandas as pd
     from matplotlib.figure import Figure
@@ -41,11 +41,14 @@ class Track:
     confidence: Floats  # the probability that the error is under 10 degrees
     uncertainty: Floats  # subjective logic's u = K / S
     active: NDArray[np.bool_]  # whether a directional source is there
+    elevation: Floats  # degrees above the horizontal; NaN for a line of microphones, or a model that gives none
     evidence: Floats  # (frames, directions), on `grid`
+    heights: Floats  # (frames, directions): the elevation that a source at each azimuth would have
     activity: Floats  # (frames,): the log odds that any source is there
     array: Array
     sources: int
     level: float
+    auto: bool = False  # whether the number of sources was left open, up to `sources`
 
     def __len__(self) -> int:
         return len(self.time)
@@ -73,8 +76,13 @@ class Track:
 
     @cached_property
     def bearings(self) -> Floats:
-        """Azimuths for the recording as a whole, strongest first: always `sources` of them. See also `heard`."""
-        return np.asarray(find_peaks(self.opinion.evidence[None], self.grid, self.sources).azimuth[0])
+        """Azimuths for the recording as a whole, strongest first: `sources` of them or, if `auto`, those found."""
+        peaks = np.asarray(find_peaks(self.opinion.evidence[None], self.grid, self.sources).azimuth[0])
+        if not self.auto:
+            return peaks
+        # A source must last: a ghost comes and goes within a frame or two.
+        frames = (gap(peaks[:, None], self.azimuth[self.active & (self.confidence > 0.7)]) < SEPARATION).sum(axis=1)
+        return np.asarray(peaks[frames > min(3, 0.3 * frames.max())])
 
     @property
     def heard(self) -> Floats:
@@ -83,8 +91,8 @@ class Track:
 
     @property
     def columns(self) -> dict[str, NDArray[Any]]:
-        """The columns by name."""
-        return {name: getattr(self, name) for name in COLUMNS}
+        """The columns by name. `elevation` is the last, for an array that can hear it."""
+        return {name: getattr(self, name) for name in COLUMNS + ("elevation",) * (not self.array.is_line)}
 
     def to_dataframe(self) -> "pd.DataFrame":
         """The columns as a pandas table."""
@@ -99,17 +107,17 @@ class Track:
         return plot_track(self, path, truth=truth, title=title)
 
     @staticmethod
-    def empty(array: Array, sources: int, level: float) -> "Track":
+    def empty(array: Array, sources: int, level: float, auto: bool = False) -> "Track":
         """A track of no frames."""
         none, evidence = np.zeros(0), np.zeros((0, len(array.grid)), np.float32)
-        return Track(
-            none, none.astype(np.intp), none, none, none, none, none.astype(bool), evidence, none, array, sources, level
-        )
+        rows = none, none.astype(np.intp), none, none, none, none, none.astype(bool), none
+        return Track(*rows, evidence, evidence.astype(np.float16), none, array, sources, level, auto)
 
     @staticmethod
     def join(tracks: Sequence["Track"]) -> "Track":
         """One track from the successive tracks of a stream."""
         joined: dict[str, Any] = {
-            name: np.concatenate([getattr(t, name) for t in tracks]) for name in (*COLUMNS, "evidence", "activity")
+            name: np.concatenate([getattr(t, name) for t in tracks])
+            for name in (*COLUMNS, "elevation", "evidence", "heights", "activity")
         }
         return replace(tracks[0], **joined)

@@ -1,0 +1,119 @@
+"""Tables of labels, and scoring, calibrating and fine-tuning on what they list."""
+
+import json
+
+import h5py
+import numpy as np
+import pytest
+import soundfile
+import yaml
+from signals import plane_wave
+
+import evidssl
+from evidssl import InputError, load_array, load_model
+from evidssl.scenes.corpora import Sounds
+from evidssl.scenes.labels import read_labels
+from evidssl.scenes.measured import Responses
+
+ANGLES = range(15, 360, 30)
+
+
+@pytest.fixture
+def labels(tmp_path):
+    for angle in ANGLES:
+        soundfile.write(tmp_path / f"={angle}.wav", plane_wave("cross-4cm", angle, frames=4, seed=angle).T, 16_000)
+    (tmp_path / "labels.csv").write_text("file,azimuth\n" + "".join(f"={a}.wav,{a + 6}\n" for a in ANGLES))
+    return tmp_path / "labels.csv"
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "file,azimuth\nRéunion 1.wav,-30.5\n",
+        'Tuesday\r\n\r\nnote;AZIMUTH (deg);File name\r\n;;\r\nx;-30,5;"Réunion 1.wav"\r\n;;\r\n',
+        "Filename\tAngle\tStart (s)\tEnd (s)\nRéunion 1.wav\t\u221230.5°\t\t\n",
+        'path,bearing\n.\\Réunion 1.wav,"-30,5"\n',
+    ],
+)
+def test_tables_as_spreadsheets_save_them(tmp_path, text, encoding):
+    (tmp_path / "Réunion 1.wav").touch()
+    (tmp_path / "labels.csv").write_text(text, encoding)
+    (row,) = read_labels(tmp_path / "labels.csv")
+    assert row.path.exists() and row.spans.tolist() == [[-30.5, 0, np.inf]]
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("file,azimuth\n", "no rows"),
+        ("file,azimuth (rad)\na.wav,1\n", "in degrees"),
+        ("file,azimuth\na.wav,30,5\n", "more cells"),
+        ("file,azimuth\na.wav,left\n", "line 2"),
+        ("file,azimuth\nb.wav,3\n", "not there"),
+        ("file,azimuth,angle\na.wav,3,4\n", "two columns"),
+        ("file,azimuth,start,end\na.wav,3,4,2\n", "before its end"),
+    ],
+)
+def test_tables_that_cannot_be_read(tmp_path, text, cause):
+    (tmp_path / "a.wav").touch()
+    (tmp_path / "labels.csv").write_text(text)
+    with pytest.raises(InputError, match=cause):
+        read_labels(tmp_path / "labels.csv")
+
+
+def test_evaluate_then_calibrate(tmp_path, labels, run):
+    words, model = [labels, "--array", "cross-4cm"], tmp_path / "room.safetensors"
+    before = json.loads(run("evaluate", *words, "--format", "json", "--plot", tmp_path / "errors.svg")[1])
+    assert before["overall"]["mae"] == pytest.approx(6, abs=1) and before["overall"]["coverage"] < 50
+    assert run("evaluate", *words, "--format", "csv")[1].splitlines()[1].startswith("'=15.wav,")
+    assert run("calibrate", *words, "--output", labels)[0] == 1
+    assert run("calibrate", *words, "--output", model)[0] == 0
+    after = evidssl.evaluate(labels, "cross-4cm", model=model).overall
+    assert after["coverage"] >= 88 and after["margin"] < 12
+    labels.write_text("\n".join(labels.read_text().splitlines()[:6]))
+    with pytest.raises(InputError, match="at least 10"):
+        evidssl.calibrate(labels, "cross-4cm")
+
+
+def test_sources_that_overlap_and_follow_each_other(tmp_path):
+    audio = np.hstack([plane_wave("uma-8", 40), plane_wave("uma-8", 150) + plane_wave("uma-8", 280, seed=1)])
+    soundfile.write(tmp_path / "a.wav", audio.T / 2, 16_000)
+    (tmp_path / "labels.csv").write_text("file,azimuth,start,end\na.wav,40,0,1.5\na.wav,150,1.9,\na.wav,280,1.9,\n")
+    result = evidssl.evaluate(tmp_path / "labels.csv", "uma-8")
+    assert set(result.bearings.truth.round()) == {40, 150, 280} and result.bearings.miss.abs().median() < 2
+
+
+def write_sofa(path, array):
+    places = np.array([[angle, 0, 1.5] for angle in ANGLES] + [[0, 60, 1.5]])
+    click = np.eye(200)[50]
+    with h5py.File(path, "w") as file:
+        file["Data.IR"] = [plane_wave(array, angle, sound=click, noise=0) for angle in places[:, 0]]
+        file["SourcePosition"], file["Data.SamplingRate"] = places, [16_000.0]
+        file["SourcePosition"].attrs["Type"] = b"spherical"
+
+
+def test_scenes_from_responses_have_their_source_where_the_label_says(tmp_path):
+    write_sofa(tmp_path / "device.sofa", "cross-4cm")
+    responses = Responses.read(tmp_path / "device.sofa", load_array("cross-4cm"))
+    assert np.allclose(responses.azimuths, ANGLES)
+    scenes = [responses.scene(np.random.default_rng(seed), Sounds(), 8) for seed in range(8)]
+    found = [(evidssl.locate(s.audio, s.array, sample_rate=16_000).bearings, s.azimuth[:, 0]) for s in scenes]
+    assert np.median([abs(bearing - truth) for bearing, truth in found if len(truth) == 1]) < 3
+    with pytest.raises(InputError, match="2 receivers"):
+        Responses.read(tmp_path / "device.sofa", load_array("pair-8cm"))
+
+
+@pytest.mark.parametrize("kind", ["responses", "recordings"])
+def test_fine_tuning_starts_from_the_shipped_weights_and_binds_the_array(tmp_path, labels, run, kind):
+    write_sofa(tmp_path / "device.sofa", "cross-4cm")
+    (tmp_path / "recipe.yaml").write_text(yaml.safe_dump({"batch": 2, "frames": 3, "calibration_scenes": 12}))
+    table = labels if kind == "recordings" else tmp_path / "device.sofa"
+    words = "train", tmp_path / "run", f"--{kind}", table, "--recipe", tmp_path / "recipe.yaml", "--steps", 2
+    assert "their array" in run(*words)[2]
+    status, out, _ = run(*words, "--array", "cross-4cm", "--workers", 0)
+    model = load_model(out.strip())
+    assert status == 0 and model.card["data"]["measured"]["files"] == (9 if kind == "recordings" else 12)
+    assert evidssl.evaluate(labels, "cross-4cm", model=model).overall["mae"] < 8
+    with pytest.raises(InputError, match="made for the array 'cross-4cm'"):
+        evidssl.Locator("respeaker-usb", 16_000, model=model)

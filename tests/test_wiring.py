@@ -1,0 +1,101 @@
+"""`check` names faults, and two known directions recover a geometry."""
+
+import numpy as np
+import pytest
+import soundfile
+
+import evidssl
+from evidssl import Array, InputError, load_array
+from evidssl.basics.angles import direction, gap
+from evidssl.basics.audio import FRAME
+from evidssl.scenes.rooms import Room
+from evidssl.scenes.scene import Source, render
+from evidssl.scenes.synthetic import synthetic_speech
+from evidssl.use.orientation import moved
+
+
+def in_a_room(array, azimuth):
+    rng, centre = np.random.default_rng(azimuth), np.array([3.1, 2.4, 0.9])
+    talker = Source(synthetic_speech(rng, 16 * FRAME), centre + 1.5 * direction([azimuth], 0 if array.is_line else 20))
+    return render(rng, Room((6.5, 5.2, 2.8), 0.45), array, centre, [talker], frames=16, snr=18).audio
+
+
+def faults(audio, array):
+    return [fault[:2] for fault in evidssl.check(audio, array, sample_rate=16_000)]
+
+
+@pytest.mark.parametrize("array", ["pair-8cm", "ps3-eye", "cross-4cm", "uma-8", "ami-array1"])
+def test_a_sound_recording_has_no_fault(array):
+    assert faults(in_a_room(load_array(array), 70) * 1e-3 + 0.01, array) == []
+
+
+@pytest.mark.parametrize("row", [0, 2])
+@pytest.mark.parametrize(
+    ("kind", "spoil"),
+    [
+        ("dead", lambda channel: 0 * channel),
+        ("dead", lambda channel: np.random.default_rng(0).normal(0, channel.std() / 3, len(channel))),
+        ("clipped", lambda channel: channel.clip(-2 * channel.std(), 2 * channel.std())),
+        ("inverted", np.negative),
+        ("unsynchronised", lambda channel: np.roll(channel, 12)),
+        ("unsynchronised", lambda channel: np.roll(channel, -900)),
+    ],
+)
+def test_a_fault_is_named_by_its_channel_in_the_stream(kind, spoil, row):
+    audio = in_a_room(load_array("respeaker-usb"), 70)
+    audio[row] = spoil(audio[row])
+    assert faults(np.pad(audio, [(1, 1), (0, 0)]), "respeaker-usb") == [(kind, [row + 1])]
+
+
+def test_copies_and_geometries_that_do_not_fit():
+    array = load_array("uma-8")
+    audio = in_a_room(array, 70)
+    assert faults(audio[[0, 1, 2, 3, 4, 5, 1]], array) == [("duplicated", [1, 6])]
+    assert faults(audio[[0, 4, 2, 3, 1, 5, 6]], array) == faults(audio, array.offsets / 2) == [("geometry", [])]
+
+
+@pytest.mark.parametrize(
+    ("name", "order", "mirror", "angle"),
+    [
+        ("respeaker-usb", [0, 1, 2, 3], False, 0),
+        ("respeaker-usb", [2, 3, 0, 1], False, 0),
+        ("respeaker-usb", [0, 1, 2, 3], False, 135),
+        ("respeaker-usb", [0, 2, 1, 3], False, 0),
+        ("matrix-voice", range(8), True, 40),
+        ("matrix-voice", [3, 1, 7, 0, 4, 6, 5, 2], False, 0),
+        ("pair-8cm", [1, 0], False, 0),
+        ("ps3-eye", [0, 2, 1, 3], False, 0),
+    ],
+)
+def test_two_known_directions_recover_the_geometry(name, order, mirror, angle):
+    real = Array(moved(load_array(name).offsets[list(order)], mirror, angle))
+    found = evidssl.orient([in_a_room(real, a) for a in (40, 120)], [40, 120], name, sample_rate=16_000)
+    assert found.changed == (not np.allclose(real.offsets, load_array(name).offsets))
+    assert gap(evidssl.locate(in_a_room(real, 75), found.array, sample_rate=16_000).bearings[0], 75) < 4
+
+
+def test_directions_that_cannot_settle_it():
+    clips = [in_a_room(load_array("uma-8"), azimuth) for azimuth in (40, 85)]
+    for azimuths, cause in [([0, 180], "right angle"), ([40], "two clips"), ([40, 170], "No turn")]:
+        with pytest.raises(InputError, match=cause):
+            evidssl.orient(clips, azimuths, "uma-8", sample_rate=16_000)
+
+
+def test_the_command_corrects_a_devices_whole_stream(tmp_path, run):
+    paths, corrected = [tmp_path / "a.wav", tmp_path / "b.wav"], tmp_path / "corrected.csv"
+    for path, azimuth in zip(paths, (0, 90), strict=True):
+        audio = np.roll(in_a_room(load_array("respeaker-usb"), azimuth), 2, axis=0)
+        soundfile.write(path, np.pad(0.1 * audio, [(1, 1), (0, 0)]).T, 16_000)
+    words = "check", *paths, "--array", "respeaker-usb"
+    assert run(*words)[0] == 0
+    status, out, _ = run(*words, "--azimuth", 0, "--azimuth", 90)
+    assert status == 1 and "180°" in out
+    assert run(*words, "--azimuth", 0, "--azimuth", 90, "--output", paths[0])[0] == 1
+    status, _, err = run(*words, "--azimuth", 0, "--azimuth", 90, "--output", corrected)
+    assert status == 0 and "--channels 1,2,3,4" in err
+    assert gap(evidssl.locate(paths[1], corrected, channels=[1, 2, 3, 4]).bearings[0], 90) < 4
+
+
+def test_real_recordings_have_no_fault_but_clipping(data):
+    for path in (data / "real/respeaker").glob("*.flac"):
+        assert {fault.kind for fault in evidssl.check(path, "respeaker-usb")} <= {"clipped"}, path.name
