@@ -45,7 +45,10 @@ def test_one_bad_file_does_not_stop_the_rest_and_names_stay_text(run, recording,
     status, out, err = run("locate", "=1+1,$\\x$.wav", "gone\n.wav", "two.flac", *ARRAY, "--format", "csv")
     assert status == 1 and err == "Error: gone\\n.wav does not exist. Check the path.\n"
     table = pd.read_csv(io.StringIO(out))
-    assert list(table) == ["file", *COLUMNS, "elevation"] and list(table.file.unique()) == ["'=1+1,$\\x$.wav", "two.flac"]
+    assert list(table) == ["file", *COLUMNS, "elevation"] and list(table.file.unique()) == [
+        "'=1+1,$\\x$.wav",
+        "two.flac",
+    ]
     assert run("locate", "=1+1,$\\x$.wav", *ARRAY, "--plot", "a.png")[0] == 0
 
 

@@ -74,6 +74,22 @@ def test_two_known_directions_recover_the_geometry(name, order, mirror, angle):
     assert gap(evidssl.locate(in_a_room(real, 75), found.array, sample_rate=16_000).bearings[0], 75) < 4
 
 
+@pytest.mark.filterwarnings("ignore:No bearing is given")
+@pytest.mark.parametrize("azimuth", [25, 70, 115])
+@pytest.mark.parametrize(
+    ("name", "order", "scale"),
+    [
+        ("respeaker-usb", [1, 0, 2, 3], 1),
+        ("ami-array1", [3, 6, 0, 5, 1, 7, 4, 2], 1),
+        ("respeaker-6mic", range(6), 0.5),
+    ],
+)
+def test_locate_is_never_sure_and_wrong_on_a_geometry_that_does_not_fit(name, order, scale, azimuth):
+    array = load_array(name)
+    track = evidssl.locate(in_a_room(array, azimuth)[list(order)], scale * array.offsets, sample_rate=16_000)
+    assert not (track.active & (track.confidence > 0.7) & (gap(track.azimuth, azimuth) > 15)).any()
+
+
 def test_directions_that_cannot_settle_it():
     clips = [in_a_room(load_array("uma-8"), azimuth) for azimuth in (40, 85)]
     for azimuths, cause in [([0, 180], "right angle"), ([40], "two clips"), ([40, 170], "No turn")]:

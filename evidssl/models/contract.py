@@ -17,7 +17,7 @@ from ..basics.arrays import Array
 from ..basics.memory import State
 from ..basics.opinions import EVIDENCE
 
-# %% ../../nbs/models/01_contract.ipynb #042bbcac
+# %% ../../nbs/models/01_contract.ipynb #53cf4918
 class Scores(NamedTuple):
     """A model's answer for one clip."""
 
@@ -25,6 +25,7 @@ class Scores(NamedTuple):
     activity: Tensor  # (frames,): the log odds that a directional source is there
     pairs: Tensor | None = None  # (pairs, frames, angles): each pair's own log probabilities, for training
     elevation: Tensor | None = None  # (frames, directions): how high a source at each azimuth would be, in degrees
+    misfit: Tensor | None = None  # (frames,): in nats for each pair, how far the pairs are from agreeing on a direction
     # A baseline's own loss, given the sources' unit vectors (sources, frames, 3) and activity (sources, frames).
     loss: Callable[[Tensor, Tensor], Tensor] | None = None
 
@@ -35,6 +36,7 @@ class Heard(NamedTuple):
     evidence: Floats  # (frames, directions)
     activity: Floats  # (frames,), log odds
     elevation: Floats  # (frames, directions); NaN from a model that gives none
+    misfit: Floats  # (frames,); 0 from a model that gives none
 
 
 class Backbone(nn.Module):
@@ -69,5 +71,6 @@ class Backbone(nn.Module):
         """One clip's scores, with the logits turned into evidence by the function named `evidence`."""
         (scores,) = self([torch.from_numpy(audio).to(self.device)], [array], state)
         elevation = torch.full_like(scores.logits, torch.nan) if scores.elevation is None else scores.elevation
-        parts = EVIDENCE[evidence](scores.logits), scores.activity.double(), elevation.half()
+        misfit = 0 * scores.activity if scores.misfit is None else scores.misfit
+        parts = EVIDENCE[evidence](scores.logits), scores.activity.double(), elevation.half(), misfit
         return Heard(*(part.cpu().numpy() for part in parts))

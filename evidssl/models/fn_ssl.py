@@ -16,7 +16,7 @@ from .layers import checked_width
 from .phases import PhaseEstimator
 from .spectra import HOPS, INPUTS, running_level
 
-# %% ../../nbs/models/12_fn_ssl.ipynb #25f256af
+# %% ../../nbs/models/12_fn_ssl.ipynb #49f67f4a
 class BandBlocks(nn.Module):
     """`count` blocks of a full-band and a narrow-band LSTM, and then the mean over each frame."""
 
@@ -39,7 +39,7 @@ class BandBlocks(nn.Module):
                 joined = (wide + hidden if number else torch.cat([wide, hidden.to(wide)], -1)).transpose(1, 2)
                 along_time = recur(narrow, joined.flatten(0, 1), state, f"narrow {number}")
                 hidden = self.dropout(along_time.unflatten(0, (batch, -1)).transpose(1, 2))
-        return hidden.unflatten(1, (-1, HOPS)).mean(2).float()
+        return torch.mean(hidden.unflatten(1, (-1, HOPS)), 2).float()
 
 
 def as_template(parts: Tensor) -> Tensor:

@@ -90,7 +90,7 @@ class ArrayHead(nn.Module):
         # Evidence sums to K times a learned strength, so u = 1 / (1 + strength) on a grid of any size.
         return shape + math.log(shape.shape[-1]) + 8 * torch.tanh(strength[..., None] / 4), 2 * activity
 
-# %% ../../nbs/models/05_steernet.ipynb #034a0d98
+# %% ../../nbs/models/05_steernet.ipynb #d864b714
 class SteerNet(Backbone):
     """Given the physics, learns which sounds to believe. One set of weights serves any array."""
 
@@ -143,4 +143,5 @@ class SteerNet(Backbone):
         votes, facts, heights = zip(*map(vote, fine.split(counts), summary.split(counts), plans, halves), strict=True)
         logits, activity = self.head(torch.stack(votes), torch.stack(facts), state)
         on_grid = [[clip[:, : len(a.grid)] for clip, a in zip(part, arrays, strict=True)] for part in (logits, heights)]
-        return list(map(Scores, on_grid[0], activity, log_probability.split(counts), on_grid[1]))
+        misfits = [-fact[:, SUMMARY] for fact in facts]
+        return list(map(Scores, on_grid[0], activity, log_probability.split(counts), on_grid[1], misfits))

@@ -66,7 +66,7 @@ def digest(sounds: Sequence[Floats], labels: Sequence[Floats]) -> dict[str, int 
     content = b"".join(part.tobytes() for part in (*sounds, *labels))
     return {"files": len(sounds), "digest": hashlib.sha256(content).hexdigest()[:16]}
 
-# %% ../../nbs/scenes/16_measured.ipynb #3dd0c751
+# %% ../../nbs/scenes/16_measured.ipynb #fc8e9a2c
 @dataclass(frozen=True)
 class Responses:
     """An array's impulse responses (directions, microphones, taps) at 16 kHz, and their azimuths."""
@@ -130,7 +130,7 @@ class Responses:
             audio += signal.fftconvolve(sound[None] / (sound.std() or 1), response, axes=1)[:, :samples]
         positions = 100 * direction(self.azimuths[picks])[:, None].repeat(frames, axis=1)
         return Scene(
-            audio.astype(np.float32), self.array, self.array.offsets, positions, activity, 0 * picks, rt60, snr
+            audio.astype(np.float32), self.array, self.array.offsets, positions, activity, 0.0 * picks, rt60, snr
         )
 
 # %% ../../nbs/scenes/16_measured.ipynb #1a42cb30

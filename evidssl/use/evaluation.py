@@ -32,7 +32,7 @@ from .recordings import locate
 from .scoring import score_track, summarise, summary
 from .track import Track
 
-# %% ../../nbs/use/22_evaluation.ipynb #9f8ceed3
+# %% ../../nbs/use/22_evaluation.ipynb #9079926f
 def labelled_tracks(labels: PathLike, array: ArraySource, **options: Any) -> Iterator[tuple[str, Track, Truth]]:
     """Each listed recording's name, track and truth. `options` go to `locate`."""
     array = load_array(array)
@@ -42,7 +42,8 @@ def labelled_tracks(labels: PathLike, array: ArraySource, **options: Any) -> Ite
             power = np.array([chunk[channels].var(axis=1).mean() for chunk in recording.chunks] or [0.0])
             truth = row.truth(array, np.nan_to_num(power))
         track = locate(row.path, array, sources=len(truth.azimuth), progress=False, **options)
-        yield row.name, track, Truth(array, *(part[:, : len(track.evidence)] for part in truth[1:]))
+        azimuth, active = truth.azimuth[:, : len(track.evidence)], truth.active[:, : len(track.evidence)]
+        yield row.name, track, Truth(array, azimuth, active, active)
 
 
 @dataclass(frozen=True, eq=False)

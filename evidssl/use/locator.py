@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['BLOCK', 'Locator']
 
-# %% ../../nbs/use/04_locator.ipynb #dc271cf7
+# %% ../../nbs/use/04_locator.ipynb #ac845694
 from collections.abc import Sequence
 from typing import Any
 
@@ -20,11 +20,12 @@ from ..basics.channels import Watch, raw_channels
 from ..basics.guards import InputError, PathLike
 from ..basics.memory import State
 from ..models.files import DEFAULT_MODEL, Model, load_model
+from .misfit import Fit
 from .readout import Readout
 from .sectors import Sectors
 from .track import Track
 
-# %% ../../nbs/use/04_locator.ipynb #343d7053
+# %% ../../nbs/use/04_locator.ipynb #77216a5b
 BLOCK = 25  # frames per call of the network: more is no faster, and takes more memory
 
 
@@ -62,7 +63,7 @@ class Locator:
         )
         self._pending: Floats = np.zeros((len(self.array), 0), np.float32)
         self._readout = Readout(self.array, self.model, self.sources, self.level)
-        self._watch = Watch(len(self.array))
+        self._watch, self._fit = Watch(len(self.array)), Fit()
         self._width = self._samples = 0
 
     def process(self, chunk: Any) -> Track:
@@ -99,9 +100,10 @@ class Locator:
         return Track.join(tracks) if tracks else self._readout.empty
 
     def _track(self, audio: Floats) -> Track:
-        evidence, activity, heights = self.model.network.listen(audio, self.array, self.model.evidence, self._state)
-        # Whatever a network makes of silence or of a broken channel, it is no evidence.
-        usable = self._watch.usable(audio)
+        heard = self.model.network.listen(audio, self.array, self.model.evidence, self._state)
+        evidence, activity, heights, _ = heard
+        # Whatever a network makes of silence, a broken channel or a wrong geometry, it is no evidence.
+        usable = self._watch.usable(audio) & self._fit(heard)
         evidence = np.where(usable[:, None], evidence, 1e-6 * evidence / (evidence.sum(1, keepdims=True) + 1e-30))
         if len(self._ignored.start):
             evidence, activity = self._ignored.remove(evidence, activity, self._readout.calibration)

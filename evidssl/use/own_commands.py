@@ -35,7 +35,7 @@ from evidssl.use.options import (
     say,
 )
 
-# %% ../../nbs/use/24_own_commands.ipynb #83db2dff
+# %% ../../nbs/use/24_own_commands.ipynb #52278643
 commands = typer.Typer()
 Labels = Annotated[Path, Argument(help="A CSV file with the columns file and azimuth, and perhaps start and end.")]
 
@@ -111,7 +111,7 @@ def check(
     recordings, faults = recordings_in(files), []
     for name, recording in recordings:
         faults += (found := evidssl.check(recording, microphones, channels=picks))
-        for line in found or ["No fault found."]:
+        for line in list(map(str, found)) or ["No fault found."]:
             print(f"{printable(name)}: {line}")
     # A wrong channel order is a fault of geometry, and the known directions can mend that.
     if not azimuth or any(fault.kind not in ("geometry", "clipped") for fault in faults):
