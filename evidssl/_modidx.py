@@ -542,6 +542,7 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                                                                  'evidssl/scenes/labels.py'),
                                        'evidssl.scenes.labels.Truth': ('scenes/labels.html#truth', 'evidssl/scenes/labels.py'),
                                        'evidssl.scenes.labels.label_rows': ('scenes/labels.html#label_rows', 'evidssl/scenes/labels.py'),
+                                       'evidssl.scenes.labels.listed_file': ('scenes/labels.html#listed_file', 'evidssl/scenes/labels.py'),
                                        'evidssl.scenes.labels.loud_frames': ('scenes/labels.html#loud_frames', 'evidssl/scenes/labels.py'),
                                        'evidssl.scenes.labels.read_labels': ('scenes/labels.html#read_labels', 'evidssl/scenes/labels.py')},
             'evidssl.scenes.locata': { 'evidssl.scenes.locata.LocataRecording': ( 'scenes/locata.html#locatarecording',

@@ -43,6 +43,16 @@ def test_tables_as_spreadsheets_save_them(tmp_path, text, encoding):
     assert row.path.exists() and row.spans.tolist() == [[-30.5, 0, np.inf]]
 
 
+def test_a_windows_code_page_a_row_of_units_a_total_and_a_name_like_a_comment(tmp_path):
+    for name in ("Réunion [1].wav", "#2.wav"):
+        (tmp_path / name).touch()
+    (tmp_path / "labels.csv").write_text("file;angle\n;°\nRéunion [1].wav;10\n#2.wav;20\n# a note\nTotal;30", "cp1252")
+    assert [(row.name, row.spans[0, 0]) for row in read_labels(tmp_path / "labels.csv")] == [
+        ("Réunion [1].wav", 10),
+        ("#2.wav", 20),
+    ]
+
+
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
