@@ -22,6 +22,10 @@ if TYPE_CHECKING:
     from evidssl.models.registry import build_model as build_model
     from evidssl.use.evaluation import calibrate as calibrate
     from evidssl.use.evaluation import evaluate as evaluate
+    from evidssl.use.explore_opinions import explore_opinions as explore_opinions
+    from evidssl.use.explore_recording import explore_recording as explore_recording
+    from evidssl.use.explore_room import explore_room as explore_room
+    from evidssl.use.explore_uncertainty import explore_uncertainty as explore_uncertainty
     from evidssl.use.floor import Station as Station
     from evidssl.use.floor import triangulate as triangulate
     from evidssl.use.locator import Locator as Locator
@@ -46,6 +50,10 @@ _HOMES = {
     "discount": "basics.fusion",
     "evaluate": "use.evaluation",
     "evidential_loss": "learning.losses",
+    "explore_opinions": "use.explore_opinions",
+    "explore_recording": "use.explore_recording",
+    "explore_room": "use.explore_room",
+    "explore_uncertainty": "use.explore_uncertainty",
     "export": "use.onnx_graph",
     "load_array": "basics.array_files",
     "load_model": "models.files",

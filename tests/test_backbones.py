@@ -117,4 +117,4 @@ def test_no_u_is_null_in_json_and_nan_in_csv(run, recording):
 def test_srp_dnn_with_its_authors_weights(data):
     speech = soundfile.read(min((data / "speech/dev").rglob("*.ogg")), frames=12 * FRAME)[0]
     audio = plane_wave("pair-8cm", 55, sound=speech, noise=0.3)
-    assert_found(locate(audio, "pair-8cm", model=data / "srp-dnn/weights.safetensors"), 55)
+    assert_found(locate(audio, "pair-8cm", model=data / "srp-dnn"), 55)

@@ -30,7 +30,7 @@ from .one_array import required_turn
 from .registry import BACKBONES, build_model
 from .srp_dnn import from_published
 
-# %% ../../nbs/models/18_files.ipynb #20d2970c
+# %% ../../nbs/models/18_files.ipynb #6a9a7c20
 MODEL_FORMAT = 1
 DEFAULT_MODEL = "steernet"
 WEIGHTS = Path(evidssl.__file__).parent / "weights"
@@ -116,7 +116,7 @@ def _shipped(name: str) -> Model:
 
 
 def load_model(source: Model | PathLike = DEFAULT_MODEL) -> Model:
-    """A model from a shipped model's name or from a file. Shipped models are read once and shared."""
+    """A model from a shipped model's name, a file, or a folder with one such file. Shipped models are shared."""
     if isinstance(source, Model):
         return source
     if not isinstance(source, str | os.PathLike):
@@ -129,4 +129,5 @@ def load_model(source: Model | PathLike = DEFAULT_MODEL) -> Model:
         if source.lower() in BACKBONES:
             raise InputError(f"No trained {source} is shipped. Make one with `evidssl train`, and give its file.")
         raise InputError(f"There is no trained model or model file called {source!r}. {suggest(source, SHIPPED)}")
-    return read_model(source)
+    inside = list(Path(source).expanduser().glob("*.safetensors"))
+    return read_model(inside[0] if len(inside) == 1 else source)

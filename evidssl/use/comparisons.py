@@ -57,7 +57,7 @@ PRINTED = {
     ),
 }
 
-# %% ../../nbs/use/16_comparisons.ipynb #717e80ae
+# %% ../../nbs/use/16_comparisons.ipynb #041ba11e
 def beside_paper(table: pd.DataFrame, printed: str, measures: Sequence[str], keep: Sequence[str] = ()) -> pd.DataFrame:
     """Our `measures` with their intervals, the columns `keep`, and the figures of the table `printed`, by method."""
     theirs = PRINTED[printed]
@@ -75,7 +75,7 @@ def beside_paper(table: pd.DataFrame, printed: str, measures: Sequence[str], kee
 def plot_means(table: pd.DataFrame, along: str, measures: dict[str, str], joined: bool = False) -> Figure:
     """A panel for each of `measures` (column: label), with each method's mean and interval at each value of `along`."""
     places, groups = {value: n for n, value in enumerate(table[along].unique())}, table.groupby("method", sort=False)
-    size = (len(measures) * max(3.2, 0.7 * min(len(places), 8) + 0.1 * groups.ngroups) + 1.8, 2.9)
+    size = (len(measures) * (3.2 if joined else 0.8 + 1.3 * len(places)) + 2, 2.9)
     figure, (panels,) = plt.subplots(1, len(measures), figsize=size, squeeze=False, layout="constrained")
     for axes, (name, label) in zip(panels, measures.items(), strict=True):
         for number, (method, group) in enumerate(groups):

@@ -32,7 +32,7 @@ from .recordings import locate
 from .scoring import score_track, summarise, summary
 from .track import Track
 
-# %% ../../nbs/use/22_evaluation.ipynb #9079926f
+# %% ../../nbs/use/22_evaluation.ipynb #2384600a
 def labelled_tracks(labels: PathLike, array: ArraySource, **options: Any) -> Iterator[tuple[str, Track, Truth]]:
     """Each listed recording's name, track and truth. `options` go to `locate`."""
     array = load_array(array)
@@ -69,10 +69,11 @@ class Evaluation:
         figure, (left, right) = plt.subplots(1, 2, figsize=(8, 3), layout="constrained")
         left.plot("truth", "miss", ".", data=self.bearings, alpha=0.3)
         left.axhline(0, color="0.7", zorder=0)
-        left.set_yscale("symlog", linthresh=10)
         left.set(xlabel="True azimuth (°)", ylabel="Estimate − truth (°)")
         right.loglog(self.bearings.margin, self.bearings.miss.abs().clip(0.1), ".", alpha=0.3)
         right.plot([0.5, 180], [0.5, 180], color="0.7", zorder=0)
+        for axis in (right.xaxis, right.yaxis):
+            axis.set_major_formatter("{x:g}")
         right.set(xlabel="Margin (°)", ylabel="Error (°)", title=f"{self.overall['coverage']:.0f} % within the margin")
         return save_figure(figure, path)
 

@@ -21,7 +21,7 @@ from .track import Track
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-# %% ../../nbs/use/15_floor.ipynb #ffcfc04a
+# %% ../../nbs/use/15_floor.ipynb #75278be5
 CELLS = 300  # along the floor's longer side
 
 
@@ -78,12 +78,12 @@ class Fix:
         from evidssl.basics.figures import save_figure
 
         figure, axes = plt.subplots(figsize=(5, 3.6), layout="constrained")
-        x, y = self.places.transpose(2, 0, 1)
-        axes.pcolormesh(x, y, self.probability**0.25, cmap="Greys", vmin=0, rasterized=True)
+        (x, y), shade = self.places.transpose(2, 0, 1), self.probability**0.25
+        axes.pcolormesh(x, y, shade, cmap="Greys", vmin=0, vmax=2 * shade.max(), rasterized=True)
         axes.contour(x, y, self.region(level), [0.5], colors="C0", linewidths=1)
         axes.plot(*np.transpose([station.position for station in self.stations]), "C2^", label="arrays")
         axes.plot(*self.position, "C0+", label=f"position, in its {level:.0%} region")
-        axes.set(xlabel="x (m)", ylabel="y (m)", aspect="equal")
+        axes.set(xlabel="x (m)", ylabel="y (m)", aspect="equal", autoscale_on=False)
         figure.legend(loc="outside lower center", ncols=2, frameon=False)
         return save_figure(figure, path)
 

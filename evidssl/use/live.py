@@ -22,7 +22,7 @@ from .locator import Locator
 from .reports import records
 from .track import Track
 
-# %% ../../nbs/use/19_live.ipynb #967f1340
+# %% ../../nbs/use/19_live.ipynb #d5cbec79
 CHUNK_SECONDS = 0.02
 ENCODINGS = {"s16": "PCM_16", "s24": "PCM_24", "s32": "PCM_32", "f32": "FLOAT"}
 BYTES = {"PCM_U8": 1, "PCM_16": 2, "PCM_24": 3, "PCM_32": 4, "FLOAT": 4, "DOUBLE": 8}
@@ -62,8 +62,10 @@ def from_pipe(pipe: BinaryIO, rate: float, count: int, encoding: str) -> tuple[f
 
 def from_device(device: str | None, rate: float, count: int) -> Iterator[Floats]:
     """Chunks (channels, samples) from a sound device, named by its number or a part of its name. Warns of gaps."""
-    import sounddevice  # it loads PortAudio, which a pipe does not need
-
+    try:
+        import sounddevice  # it loads PortAudio, which a pipe does not need
+    except OSError as error:
+        raise InputError(f"{error}. Install it (on Debian, libportaudio2), or pipe sound into `listen -`.") from None
     try:
         chosen = int(device) if device and device.isdigit() else device
         # A second of buffer rides out a stall, and adds no delay while we keep up.
