@@ -11,7 +11,7 @@ demo: $(READY)  ## Follow a simulated talker; writes demo.png
 
 test: lint  ## Lint, then run every notebook and every test
 	OMP_NUM_THREADS=1 "$(BIN)/nbdev_test" --n-workers 2
-	"$(BIN)/pytest"
+	OMP_NUM_THREADS=1 "$(BIN)/pytest" --numprocesses 2 --dist loadfile
 
 lint: $(READY)  ## ruff, mypy, and the check that the exports match the notebooks
 	"$(BIN)/ruff" check

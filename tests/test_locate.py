@@ -59,7 +59,7 @@ def test_lines_report_their_half_plane():
 def test_columns():
     track = locate(plane_wave("cross-4cm", 100)[:, :-1], "cross-4cm")
     table = track.to_dataframe()
-    assert list(table) == ["time", "source", "azimuth", "margin", "confidence", "uncertainty", "active"]
+    assert list(table) == ["time", "source", "azimuth", "margin", "confidence", "uncertainty", "active", "elevation"]
     assert np.allclose(track.time, 0.096 + 0.192 * np.arange(7)) and table.active.dtype == bool
     assert track.evidence.shape == (7, len(track.grid))
     assert np.allclose(track.uncertainty, evidssl.Opinion(track.evidence).uncertainty)

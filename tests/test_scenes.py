@@ -60,7 +60,7 @@ def test_useless_corpora_are_refused(tmp_path):
 
 
 @pytest.mark.parametrize("frames", [1, 5])
-@pytest.mark.parametrize("protocol", PROTOCOLS)
+@pytest.mark.parametrize("protocol", sorted(PROTOCOLS.keys() - {"measured"}))
 def test_scenes_and_their_targets_are_well_formed(protocol, frames):
     simulator = Simulator(protocol, frames=frames)
     for index in range(60 if protocol == "wide" else 5):

@@ -5,12 +5,13 @@
 # %% auto #0
 __all__ = ['Step', 'export']
 
-# %% ../../nbs/use/23_onnx.ipynb #004dbd21
+# %% ../../nbs/use/23_onnx.ipynb #79754fb2
 import json
 import logging
 import warnings
 
 import torch
+from onnxscript import optimizer
 from torch import Tensor, nn
 
 from ..basics.array_files import ArraySource, load_array
@@ -22,7 +23,7 @@ from ..basics.opinions import EVIDENCE
 from ..learning.peaks import WINDOW, kernels
 from ..models.files import DEFAULT_MODEL, Model, load_model
 
-# %% ../../nbs/use/23_onnx.ipynb #33ada6f1
+# %% ../../nbs/use/23_onnx.ipynb #3459fc33
 class Step(nn.Module):
     """One frame of one array's stream, with the memory as a vector."""
 
@@ -68,11 +69,13 @@ def export(path: PathLike, array: ArraySource, model: Model | PathLike = DEFAULT
         inputs = torch.zeros(len(array), FRAME), torch.zeros(sum(shape.numel() for shape in step.shapes.values()))
         outputs = ["azimuth", "uncertainty", "active", "evidence", "next_state"]
         logging.getLogger("torch.onnx").setLevel(logging.ERROR)
-        # The optimiser would drop the tiny constants that guard our divisions, taking them for zero.
+        # Constants are folded and no more: a rewrite could take the tiny ones that guard our divisions for zero.
         program = torch.onnx.export(
             step, inputs, input_names=["audio", "state"], output_names=outputs, verbose=False, optimize=False
         )
         assert program is not None
+        optimizer.fold_constants(program.model)
+        optimizer.remove_unused_nodes(program.model)
         for node in program.model.graph.all_nodes():
             node.metadata_props.clear()  # stack traces, with this machine's paths in them
         program.model.metadata_props["grid"] = json.dumps(array.grid.tolist())
