@@ -12,6 +12,7 @@ import evidssl
 from evidssl.basics.angles import direction, gap
 from evidssl.basics.arrays import line
 from evidssl.scenes.locata import DICIT_PAIR, ROTATION, find_locata, read_locata
+from evidssl.use.added_noise import clip_of, score_in_noise
 
 BAR = line([0.96, 0.64, 0.32, 0.16, 0.08, 0.04, 0, 0.96, -0.04, -0.08])
 BAR[7, 2] = 0.32
@@ -51,6 +52,8 @@ def test_a_rendered_corpus_from_folder_to_error(tmp_path, folder):
     assert np.allclose(recording.azimuth, 70) and np.flatnonzero(~recording.active[0]).tolist() == [2, 8, 9]
     track = evidssl.locate(recording.audio, recording.array, channels=recording.channels)
     assert gap(track.azimuth, recording.azimuth[0]).mean() < 2
+    rows = score_in_noise({"SteerNet": evidssl.load_model()}, [clip_of(recording)], [-15]).groupby("snr")
+    assert rows.error.mean()[np.inf] < 2 and rows.uncertainty.mean().is_monotonic_decreasing
 
 
 def test_a_damaged_corpus_names_the_file(tmp_path, folder):

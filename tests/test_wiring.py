@@ -7,11 +7,11 @@ import soundfile
 import evidssl
 from evidssl import Array, InputError, load_array
 from evidssl.basics.angles import direction, gap
+from evidssl.basics.arrays import moved
 from evidssl.basics.audio import FRAME
 from evidssl.scenes.rooms import Room
 from evidssl.scenes.scene import Source, render
 from evidssl.scenes.synthetic import synthetic_speech
-from evidssl.use.orientation import moved
 
 
 def in_a_room(array, azimuth):

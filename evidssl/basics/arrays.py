@@ -4,7 +4,7 @@
 
 # %% auto #0
 __all__ = ['MAX_MICROPHONES', 'MIN_GAP', 'MIN_WIDTH', 'MAX_WIDTH', 'THIN', 'GRID_STEP', 'checked_positions', 'Array', 'ring',
-           'line']
+           'moved', 'line']
 
 # %% ../../nbs/basics/03_arrays.ipynb #cf413abe
 from dataclasses import dataclass
@@ -55,7 +55,7 @@ def checked_positions(positions: ArrayLike, scale: float = 1.0) -> Floats:
     points.flags.writeable = False
     return points
 
-# %% ../../nbs/basics/03_arrays.ipynb #ad0f2bd9
+# %% ../../nbs/basics/03_arrays.ipynb #3d89dcd7
 @dataclass(frozen=True, eq=False)
 class Array:
     """Microphones in channel order, and what their shape lets them hear.
@@ -142,6 +142,11 @@ class Array:
 def ring(radius: float, azimuths: ArrayLike, centre: bool = False) -> Floats:
     """Positions on a level circle of `radius` metres, after one at its middle if `centre` is set."""
     return np.vstack([np.zeros((int(centre), 3)), radius * direction(azimuths)]).round(9) + 0.0
+
+
+def moved(offsets: Floats, mirror: bool, angle: float) -> Floats:
+    """`offsets` mirrored in the x axis if asked, and then turned anticlockwise by `angle` degrees."""
+    return np.asarray(offsets @ [direction(angle), direction(angle + (-90 if mirror else 90)), [0, 0, 1]])
 
 
 def line(places: ArrayLike) -> Floats:

@@ -4,9 +4,9 @@
 
 # %% auto #0
 __all__ = ['sound_files', 'is_numbered', 'in_channel_order', 'channel_files', 'is_mono', 'recordings_in', 'Recording',
-           'open_recording']
+           'open_recording', 'read_channels']
 
-# %% ../../nbs/basics/15_inputs.ipynb #707f5b7e
+# %% ../../nbs/basics/15_inputs.ipynb #83f25d2e
 import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -15,9 +15,13 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
+import soxr
 from natsort import natsorted, ns
 
-from .audio import SUFFIXES, checked_rate, checked_shape, open_audio, read_chunks
+from .angles import Floats
+from .arrays import Array
+from .audio import RATE, SUFFIXES, checked_rate, checked_shape, checked_values, open_audio, read_chunks
+from .channels import raw_channels
 from .guards import InputError, PathLike
 
 # %% ../../nbs/basics/15_inputs.ipynb #883e8d4e
@@ -110,3 +114,13 @@ def open_recording(audio: Any, sample_rate: float | None, seconds: float) -> Ite
             yield Recording(checked_rate(first.samplerate), (len(files) * first.channels, first.frames), chunks)
         except InputError as error:
             raise InputError(f"{audio if is_path else paths[0]}: {error}") from None
+
+# %% ../../nbs/basics/15_inputs.ipynb #7148d571
+def read_channels(path: Path, array: Array, channels: Sequence[int] | None = None) -> Floats:
+    """The microphones of `array` in a recording, whole and at 16 kHz."""
+    with open_recording(path, None, 10.0) as recording:
+        rows = raw_channels(array, recording.shape, channels)
+        if not recording.shape[1]:
+            raise InputError("It holds no sound. Record it again.")
+        samples = checked_values(np.concatenate([chunk[rows] for chunk in recording.chunks], axis=1), 0, recording.rate)
+        return np.asarray(soxr.resample(samples.T, recording.rate, RATE).T)

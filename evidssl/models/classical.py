@@ -55,7 +55,7 @@ class Classical(Backbone):
             scores.append(Scores(logits, slope * (contrast[:, 0] + 1) + offset))
         return scores
 
-# %% ../../nbs/models/15_classical.ipynb #19cd87eb
+# %% ../../nbs/models/15_classical.ipynb #21e2141e
 class Pyroom(Classical):
     """One of pyroomacoustics' direction finders."""
 
@@ -83,10 +83,6 @@ class SRPPHAT(Pyroom):
 
     def __init__(self) -> None:
         super().__init__()
-
-    def scan(self, blocks: Tensor, array: Array) -> Tensor:
-        """pyroomacoustics' map, less its constant: the mean coherence of the pairs, times two."""
-        return super().scan(blocks, array) - 2 / (len(array) - 1)
 
 
 class MUSIC(Pyroom):

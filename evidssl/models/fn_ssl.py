@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['BandBlocks', 'as_template', 'FNSSL']
 
-# %% ../../nbs/models/12_fn_ssl.ipynb #1e1101a4
+# %% ../../nbs/models/12_fn_ssl.ipynb #3c2ca839
 import torch
 from torch import Tensor, nn
 
@@ -14,9 +14,9 @@ from ..basics.memory import State, recur
 from ..basics.precision import rough
 from .layers import checked_width
 from .phases import PhaseEstimator
-from .spectra import HOPS, INPUTS, running_level
+from .spectra import HOPS, INPUTS, SPAN, running_level
 
-# %% ../../nbs/models/12_fn_ssl.ipynb #49f67f4a
+# %% ../../nbs/models/12_fn_ssl.ipynb #e3eef7c0
 class BandBlocks(nn.Module):
     """`count` blocks of a full-band and a narrow-band LSTM, and then the mean over each frame."""
 
@@ -60,5 +60,5 @@ class FNSSL(PhaseEstimator):
 
     def estimate(self, spectra: Tensor, means: Tensor, state: State) -> Tensor:
         """See `PhaseEstimator.estimate`. Each pair has a level of its own."""
-        spectra = self.prepare(spectra / running_level(spectra.abs().mean((1, 3)), 298, state))
+        spectra = self.prepare(spectra / running_level(spectra.abs().mean((1, 3)), SPAN, state))
         return as_template(self.head(self.blocks(spectra, state)))

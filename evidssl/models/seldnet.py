@@ -37,7 +37,7 @@ def arrow_scores(arrows: Tensor, array: Array) -> Scores:
     logits = CONCENTRATION * arrows @ torch.tensor(direction(array.grid)).to(arrows).T
     return Scores(logits, 12 * (arrows.norm(dim=-1) - 0.5), loss=partial(arrow_loss, arrows))
 
-# %% ../../nbs/models/14_seldnet.ipynb #c0d0fe44
+# %% ../../nbs/models/14_seldnet.ipynb #e6d1072c
 class SELDNet(OneArray):
     """The direction branch of SELDnet. `width` is 64 as published; the GRUs are twice that."""
 
@@ -59,7 +59,7 @@ class SELDNet(OneArray):
     def forward(self, clips: Sequence[Tensor], arrays: Sequence[Array], state: State | None = None) -> list[Scores]:
         """Score clips; see `Backbone.forward`."""
         state = {} if state is None else state
-        spectra = self.prepare(levelled(torch.stack(list(clips)), 298, state))
+        spectra = self.prepare(levelled(torch.stack(list(clips)), state))
         hidden = self.standard(torch.cat([spectra.abs(), spectra.angle()], 1)).permute(0, 2, 3, 1)
         with rough(self):
             for conv in self.convs:

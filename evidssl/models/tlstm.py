@@ -22,7 +22,7 @@ from .one_array import OneArray
 from .phases import SHARPNESS, templates
 from .spectra import BINS, INPUTS, levelled
 
-# %% ../../nbs/models/13_tlstm.ipynb #ba4ff46a
+# %% ../../nbs/models/13_tlstm.ipynb #f2cfcc42
 class TLSTM(OneArray):
     """Pi and Yu's LSTM network, as far as it can be inferred. `width` is 256 at the paper's size."""
 
@@ -41,7 +41,7 @@ class TLSTM(OneArray):
     def forward(self, clips: Sequence[Tensor], arrays: Sequence[Array], state: State | None = None) -> list[Scores]:
         """Score clips; see `Backbone.forward`."""
         state = {} if state is None else state
-        hidden = self.attention(self.blocks(self.prepare(levelled(torch.stack(list(clips)), 298, state)), state))
+        hidden = self.attention(self.blocks(self.prepare(levelled(torch.stack(list(clips)), state)), state))
         phases = as_template(self.head(hidden).unflatten(-1, (-1, 2)).transpose(2, 3))
         baselines, scores = torch.tensor(self.array.offsets[0] - self.array.offsets[1:]).to(hidden), []
         for clip, (strength, activity), array in zip(phases, self.overall(hidden.mean(2)).mT, arrays, strict=True):

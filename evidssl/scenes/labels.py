@@ -23,14 +23,18 @@ from ..basics.audio import FRAME_SECONDS, frame_times
 from ..basics.guards import InputError, PathLike
 from ..basics.tables import SEPARATORS, Row, number, read_text, split_rows
 
-# %% ../../nbs/scenes/15_labels.ipynb #d4d7c9c2
+# %% ../../nbs/scenes/15_labels.ipynb #5db32c4b
 class Truth(NamedTuple):
     """What a `Scene` knows of its sources, for a real recording."""
 
     array: Array
     azimuth: Floats  # (sources, frames)
     active: NDArray[np.bool_]  # (sources, frames): labelled, and loud enough to score
-    present: NDArray[np.bool_]  # the same
+
+    @property
+    def present(self) -> NDArray[np.bool_]:
+        """Where a source is heard; labels cannot tell that from `active`."""
+        return self.active
 
 
 def loud_frames(power: Floats) -> NDArray[np.bool_]:
@@ -53,7 +57,7 @@ class Labelled(NamedTuple):
         labelled = (start <= times) & (times < end)
         rows = np.argsort(~labelled, axis=0, kind="stable")[: max(1, labelled.sum(axis=0).max())]
         active = np.take_along_axis(labelled, rows, 0) & loud_frames(power)
-        return Truth(array, array.bearing(direction(azimuth[:, 0]))[rows], active, active)
+        return Truth(array, array.bearing(direction(azimuth[:, 0]))[rows], active)
 
 # %% ../../nbs/scenes/15_labels.ipynb #45a44aa3
 HEADINGS = {

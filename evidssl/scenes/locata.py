@@ -5,21 +5,20 @@
 # %% auto #0
 __all__ = ['LOCATA_RATE', 'DICIT_PAIR', 'CLOCK', 'ROTATION', 'read_columns', 'LocataRecording', 'read_locata', 'find_locata']
 
-# %% ../../nbs/scenes/12_locata.ipynb #692b2e04
+# %% ../../nbs/scenes/12_locata.ipynb #6c672015
 from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-import soxr
 from numpy.typing import NDArray
 
 from ..basics.angles import Floats
 from ..basics.arrays import Array
-from ..basics.audio import FRAME, RATE, frame_times, open_audio
-from ..basics.channels import raw_channels
+from ..basics.audio import FRAME, RATE, frame_times
 from ..basics.guards import InputError, PathLike, existing_file
+from ..basics.inputs import read_channels
 
 # %% ../../nbs/scenes/12_locata.ipynb #eed20033
 LOCATA_RATE = 48_000
@@ -36,7 +35,7 @@ def read_columns(path: Path, names: Sequence[str]) -> Floats:
     except ValueError as error:
         raise InputError(f"{path} is not in LOCATA's format ({str(error).strip()}). Unpack the corpus again.") from None
 
-# %% ../../nbs/scenes/12_locata.ipynb #52a77f31
+# %% ../../nbs/scenes/12_locata.ipynb #771f2681
 class LocataRecording(NamedTuple):
     """Some microphones of one LOCATA recording, and the truth as they should report it."""
 
@@ -48,9 +47,7 @@ class LocataRecording(NamedTuple):
 
     def read(self) -> Floats:
         """The chosen channels' audio (microphones, samples), at 16 kHz."""
-        with open_audio(self.audio) as file:
-            rows = raw_channels(self.array, (file.channels, file.frames), self.channels)
-            return np.asarray(soxr.resample(file.read(dtype="float32")[:, rows], file.samplerate, RATE).T)
+        return read_channels(self.audio, self.array, self.channels)
 
 
 def read_locata(folder: PathLike, channels: Sequence[int]) -> LocataRecording:

@@ -5,11 +5,11 @@
 # %% auto #0
 __all__ = ['wandering', 'busy_talker', 'turned', 'paper_scene']
 
-# %% ../../nbs/scenes/07_paper.ipynb #d9acd924
+# %% ../../nbs/scenes/07_paper.ipynb #f6072c7e
 import numpy as np
 
-from ..basics.angles import Floats, direction
-from ..basics.arrays import Array
+from ..basics.angles import Floats
+from ..basics.arrays import Array, moved
 from ..basics.audio import FRAME
 from ..basics.guards import InputError
 from ..basics.presets import PRESETS
@@ -17,7 +17,7 @@ from .corpora import Sounds
 from .rooms import Room
 from .scene import Scene, Source, gated, render
 
-# %% ../../nbs/scenes/07_paper.ipynb #794272e8
+# %% ../../nbs/scenes/07_paper.ipynb #1428093b
 def wandering(rng: np.random.Generator, start: Floats, end: Floats, low: Floats, high: Floats, frames: int) -> Floats:
     """A straight path with up to two swings of up to 1 m on each axis, inside the box from `low` to `high`."""
     progress = np.linspace(0, 1, 2 * frames + 2)[:, None]
@@ -37,8 +37,7 @@ def busy_talker(rng: np.random.Generator, sounds: Sounds, samples: int) -> Float
 
 def turned(array: Array, angle: float) -> Array:
     """`array` turned anticlockwise by `angle` degrees."""
-    rotation = np.array([direction(angle), direction(angle + 90), [0, 0, 1]])
-    return Array(array.offsets @ rotation, array.name)
+    return Array(moved(array.offsets, False, angle), array.name)
 
 # %% ../../nbs/scenes/07_paper.ipynb #beddb1cf
 def paper_scene(

@@ -5,9 +5,10 @@
 # %% auto #0
 __all__ = ['FEWEST', 'labelled_tracks', 'Evaluation', 'evaluate', 'calibrate']
 
-# %% ../../nbs/use/22_evaluation.ipynb #215c8ea4
+# %% ../../nbs/use/22_evaluation.ipynb #decf1e7a
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import matplotlib.pyplot as plt
@@ -32,7 +33,7 @@ from .recordings import locate
 from .scoring import score_track, summarise, summary
 from .track import Track
 
-# %% ../../nbs/use/22_evaluation.ipynb #2384600a
+# %% ../../nbs/use/22_evaluation.ipynb #05dcb148
 def labelled_tracks(labels: PathLike, array: ArraySource, **options: Any) -> Iterator[tuple[str, Track, Truth]]:
     """Each listed recording's name, track and truth. `options` go to `locate`."""
     array = load_array(array)
@@ -43,7 +44,7 @@ def labelled_tracks(labels: PathLike, array: ArraySource, **options: Any) -> Ite
             truth = row.truth(array, np.nan_to_num(power))
         track = locate(row.path, array, sources=len(truth.azimuth), progress=False, **options)
         azimuth, active = truth.azimuth[:, : len(track.evidence)], truth.active[:, : len(track.evidence)]
-        yield row.name, track, Truth(array, azimuth, active, active)
+        yield row.name, track, Truth(array, azimuth, active)
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,7 +54,7 @@ class Evaluation:
     rows: pd.DataFrame  # of every track, with the `error` of each scored row and the recording as `clip`
     bearings: pd.DataFrame  # for each scored row: the `truth`, the signed `miss` and the `margin`
 
-    @property
+    @cached_property
     def overall(self) -> dict[str, float]:
         """The `summary` of all recordings, each counting once."""
         return summary(self.rows)

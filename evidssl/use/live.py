@@ -22,7 +22,7 @@ from .locator import Locator
 from .reports import records
 from .track import Track
 
-# %% ../../nbs/use/19_live.ipynb #d5cbec79
+# %% ../../nbs/use/19_live.ipynb #4353f32f
 CHUNK_SECONDS = 0.02
 ENCODINGS = {"s16": "PCM_16", "s24": "PCM_24", "s32": "PCM_32", "f32": "FLOAT"}
 BYTES = {"PCM_U8": 1, "PCM_16": 2, "PCM_24": 3, "PCM_32": 4, "FLOAT": 4, "DOUBLE": 8}
@@ -38,15 +38,11 @@ def from_pipe(pipe: BinaryIO, rate: float, count: int, encoding: str) -> tuple[f
             start += byte
         try:
             header = soundfile.info(io.BytesIO(start + bytes(4096)))
-            rate, count, subtype, start, _ = (
-                header.samplerate,
-                header.channels,
-                header.subtype,
-                b"",
-                BYTES[header.subtype],
-            )
-        except (soundfile.LibsndfileError, KeyError):
-            raise InputError("Standard input has a WAV header that is damaged or not PCM. Send raw PCM.") from None
+        except soundfile.LibsndfileError:
+            header = None
+        if header is None or header.subtype not in BYTES:
+            raise InputError("Standard input has a WAV header that is damaged or not PCM. Send raw PCM.")
+        rate, count, subtype, start = header.samplerate, header.channels, header.subtype, b""
     elif start in (b"fLaC", b"OggS", b"FORM", b"RF64"):
         raise InputError("Standard input is a sound file, and not PCM. Give the file to `evidssl locate`.")
 
@@ -68,7 +64,7 @@ def from_device(device: str | None, rate: float, count: int) -> Iterator[Floats]
         raise InputError(f"{error}. Install it (on Debian, libportaudio2), or pipe sound into `listen -`.") from None
     try:
         chosen = int(device) if device and device.isdigit() else device
-        # A second of buffer rides out a stall, and adds no delay while we keep up.
+        # A second of buffer rides out a stall.
         with sounddevice.InputStream(rate, device=chosen, channels=count, dtype="float32", latency=1.0) as stream:
             seconds = 0.0
             while True:
