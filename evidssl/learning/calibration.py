@@ -24,7 +24,7 @@ from ..models.contract import Backbone
 from ..scenes.labels import Truth
 from ..scenes.scene import Scene
 
-# %% ../../nbs/learning/08_calibration.ipynb #3e0601dd
+# %% ../../nbs/learning/08_calibration.ipynb #ddd01818
 class Trial(NamedTuple):
     """A model's peaks on one scene, beside the truth."""
 
@@ -47,7 +47,7 @@ def make_trial(scene: Scene | Truth, values: Floats, activity: Floats) -> Trial:
 def run_trials(network: Backbone, evidence: str, scene: Scene) -> dict[str, Trial]:
     """One scene's "causal" and "smooth" trials; `evidence` names the network's evidence function."""
     values, activity, *_ = network.listen(scene.audio, scene.array, evidence)
-    versions = {"causal": values, "smooth": smoothed(values, activity, scene.array.grid)}
+    versions = {"causal": values, "smooth": smoothed(network, values, activity, scene.array.grid)}
     return {name: make_trial(scene, version, activity) for name, version in versions.items()}
 
 # %% ../../nbs/learning/08_calibration.ipynb #97840bc9

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['MODEL_FILE', 'calibrated', 'origins', 'finished', 'train']
 
-# %% ../../nbs/learning/11_runs.ipynb #83973e8e
+# %% ../../nbs/learning/11_runs.ipynb #cd4e70e0
 from dataclasses import replace
 from importlib.metadata import version
 from pathlib import Path
@@ -21,13 +21,13 @@ from .calibration import calibrate, run_trials
 from .recipes import Recipe, make_recipe
 from .training import CHECKPOINT, Lesson, fit
 from ..models.contract import Backbone
-from ..models.files import Model, read_model, save_model
+from ..models.files import Model, load_model, read_model, save_model
 from ..models.one_array import stored
 from ..scenes.corpora import Corpus, Sounds
 from ..scenes.measured import Recordings, Responses
 from ..scenes.simulator import Simulator
 
-# %% ../../nbs/learning/11_runs.ipynb #d3596199
+# %% ../../nbs/learning/11_runs.ipynb #0fe25e7e
 MODEL_FILE = "model.safetensors"
 
 
@@ -52,6 +52,7 @@ def finished(lesson: Lesson, fresh: Sounds) -> Model:
             weight.data.copy_(weight.half())
     card = origins(recipe, lesson.simulator.sounds, fresh) | {
         "core minutes": round(lesson.seconds / 60, 1),
+        **({"started from": load_model(recipe.start).card} if recipe.start else {}),
         "loss curve": [round(float(part.mean()), 4) for part in np.array_split(lesson.losses, min(50, recipe.steps))],
         "versions": {"evidssl": evidssl.__version__}
         | {name: version(name) for name in ("torch", "lightning", "numpy")},

@@ -62,7 +62,7 @@ def source_clues(peaks: Peaks, activity: Floats) -> Floats:
     heard = np.minimum(activity, 4)[:, None]
     return np.stack(np.broadcast_arrays(1.0, share, focus, focus[:, :1], heard), axis=-1)
 
-# %% ../../nbs/learning/06_trust.ipynb #db7d1037
+# %% ../../nbs/learning/06_trust.ipynb #3433e2ad
 class Trust(NamedTuple):
     """How far to trust each peak; all (frames, sources)."""
 
@@ -113,5 +113,6 @@ class Calibration:
         presence = self.presence(peaks, activity)
         within = self.within(peaks, presence)
         threshold, radii = np.interp(level, LEVELS, self.thresholds), np.r_[0, RADII, 180]
-        margins = [np.interp(threshold, np.r_[0, curve, 1], radii) for curve in within.reshape(-1, len(RADII))]
+        curves = np.pad(within.reshape(-1, len(RADII)), [(0, 0), (1, 1)], constant_values=(0, 1))
+        margins = [np.interp(threshold, curve, radii) for curve in curves]
         return Trust(np.reshape(margins, presence.shape), within[..., RADII == TOLERANCE][..., 0], presence)

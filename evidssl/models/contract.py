@@ -17,7 +17,7 @@ from ..basics.arrays import Array
 from ..basics.memory import State
 from ..basics.opinions import EVIDENCE
 
-# %% ../../nbs/models/01_contract.ipynb #53cf4918
+# %% ../../nbs/models/01_contract.ipynb #f050ce9c
 class Scores(NamedTuple):
     """A model's answer for one clip."""
 
@@ -49,6 +49,7 @@ class Backbone(nn.Module):
         """`options` are the constructor's arguments, which a model file stores to build it again."""
         super().__init__()
         self.options = options
+        self.hindsight: nn.Module | None = None  # a learned smoother; without one, a fixed rule smooths
 
     @property
     def device(self) -> torch.device:

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['refinement', 'vote', 'ArrayHead', 'SteerNet']
 
-# %% ../../nbs/models/05_steernet.ipynb #5a0c3864
+# %% ../../nbs/models/05_steernet.ipynb #75e6760b
 import math
 from collections.abc import Sequence
 from itertools import accumulate
@@ -19,6 +19,7 @@ from ..basics.features import spectra
 from ..basics.guards import InputError
 from ..basics.memory import State
 from .contract import Backbone, Scores
+from .hindsight import Hindsight
 from .pairs import ANGLES, FINE, Layout, layout
 from .tracker import BAND_EDGES, SUMMARY, AngleConv, PairTracker, match
 from .weigher import Weigher
@@ -90,7 +91,7 @@ class ArrayHead(nn.Module):
         # Evidence sums to K times a learned strength, so u = 1 / (1 + strength) on a grid of any size.
         return shape + math.log(shape.shape[-1]) + 8 * torch.tanh(strength[..., None] / 4), 2 * activity
 
-# %% ../../nbs/models/05_steernet.ipynb #d864b714
+# %% ../../nbs/models/05_steernet.ipynb #a7c46e0a
 class SteerNet(Backbone):
     """Given the physics, learns which sounds to believe. One set of weights serves any array."""
 
@@ -104,17 +105,20 @@ class SteerNet(Backbone):
         tracker: int = 32,
         head: int = 16,
         dropout: float = 0.0,
+        hindsight: int = 0,
     ) -> None:
-        sizes = [width, tracker, head, *dilations, *harmonics]
+        sizes = [width, tracker, head, hindsight or 1, *dilations, *harmonics]
         if not all(size in range(1, 513) for size in sizes) or not harmonics or len(sizes) > 32:
             raise InputError("SteerNet's options are out of range. Give a few whole numbers from 1 to 512.")
         if len(set(dilations)) < len(dilations):
             raise InputError("Two of SteerNet's blocks have the same dilation. Give each its own.")
         super().__init__(width=width, dilations=list(dilations), harmonics=list(harmonics), tracker=tracker, head=head)
-        self.options["dropout"], self.dropout = dropout, nn.Dropout(dropout)
+        self.options |= {"dropout": dropout, "hindsight": hindsight}
+        self.dropout = nn.Dropout(dropout)
         self.weigher = Weigher(width, list(dilations), list(harmonics))
         self.tracker = PairTracker(2 * len(harmonics) * (len(BAND_EDGES) - 1), width, tracker)
         self.head = ArrayHead(head)
+        self.hindsight = Hindsight(hindsight) if hindsight else None
         self.refinement: Tensor
         self.register_buffer("refinement", refinement(), persistent=False)
 

@@ -14,7 +14,7 @@ from ..basics.features import FREQUENCIES, HOPS, diffuse_coherence, pair_feature
 from ..basics.memory import State, with_past
 from ..basics.precision import rough
 
-# %% ../../nbs/models/03_weigher.ipynb #a3bc98f2
+# %% ../../nbs/models/03_weigher.ipynb #3187b9c8
 PLANES = 10
 PATCH_HOPS, PATCH_BINS = 2, 6
 PATCH = PATCH_HOPS * PATCH_BINS
@@ -33,23 +33,22 @@ class CausalBlock(nn.Module):
 
     def forward(self, hidden: Tensor, state: State) -> Tensor:
         """Add what the recent past, the neighbouring rows and the spectrum as a whole have to say."""
-        local: Tensor = self.conv(with_past(hidden, self.reach, state, self.key).permute(0, 3, 1, 2)).permute(
-            0, 2, 3, 1
-        )
-        return hidden + torch.relu_(local + self.broadband(hidden.mean(2, keepdim=True)))
+        recent = with_past(hidden, self.reach, state, self.key).permute(0, 3, 1, 2)
+        local: Tensor = self.conv(recent).permute(0, 2, 3, 1) + self.broadband(hidden.sum(2, keepdim=True) / ROWS)
+        return hidden + local.relu_()
 
 
 def patches(plane: Tensor) -> Tensor:
     """(pairs, hops, bins) cut into (pairs, steps, rows, hops of a patch, bins of a patch)."""
     return plane.view(len(plane), -1, PATCH_HOPS, ROWS, PATCH_BINS).transpose(2, 3)
 
-# %% ../../nbs/models/03_weigher.ipynb #07ae40ee
+# %% ../../nbs/models/03_weigher.ipynb #f50dcb29
 def complex_powers(x: Tensor, y: Tensor, count: int) -> list[tuple[Tensor, Tensor]]:
     """The real and imaginary parts of the first `count` powers of x + iy."""
     powers = [(x, y)]
     while len(powers) < count:
         a, b = powers[-1]
-        powers.append((a * x - b * y, a * y + b * x))
+        powers.append(((a * x).addcmul_(b, y, value=-1), (a * y).addcmul_(b, x)))
     return powers
 
 
@@ -85,4 +84,4 @@ class Weigher(nn.Module):
         for weight, harmonic in zip((head.float() for head in weights), self.harmonics, strict=True):
             sums += [(weight * part).unflatten(1, (-1, STEPS)).sum(2) for part in powers[harmonic - 1]]
         per_bin = torch.stack(sums, 2).unflatten(-1, (PATCH_HOPS, PATCH_BINS)).sum(-2).flatten(-2)
-        return per_bin.unflatten(2, (-1, 2)), hidden.unflatten(1, (-1, STEPS)).mean((2, 3)).float()
+        return per_bin.unflatten(2, (-1, 2)), hidden.sum(2).float().unflatten(1, (-1, STEPS)).mean(2) / ROWS

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['PROTOCOLS', 'SPLITS', 'MAX_FRAMES', 'Simulator', 'Jobs', 'in_workers']
 
-# %% ../../nbs/scenes/10_simulator.ipynb #b0fa7b7a
+# %% ../../nbs/scenes/10_simulator.ipynb #f26be562
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from copy import copy
@@ -19,6 +19,7 @@ from torch.utils.data import DataLoader, Dataset
 from ..basics.arrays import Array
 from ..basics.guards import InputError, choose
 from .corpora import Sounds
+from .hard import hard_scene
 from .measured import measured_scene
 from .ordinary import ordinary_scene
 from .paper import paper_scene
@@ -26,7 +27,7 @@ from .scene import Scene
 from .second_paper import cross_scene
 from .wide import wide_scene
 
-# %% ../../nbs/scenes/10_simulator.ipynb #c557ee49
+# %% ../../nbs/scenes/10_simulator.ipynb #3430eb34
 PROTOCOLS: dict[str, Callable[[np.random.Generator, Sounds, int, Array | None], Scene]] = {
     "paper-still": partial(paper_scene, moving=0.0),
     "paper-moving": partial(paper_scene, moving=0.75),
@@ -36,6 +37,7 @@ PROTOCOLS: dict[str, Callable[[np.random.Generator, Sounds, int, Array | None], 
     "measured": measured_scene,
     "ordinary": ordinary_scene,
     "wide": wide_scene,
+    "hard": hard_scene,
 }
 SPLITS = {"train": 0, "validation": 1, "calibration": 2, "test": 3}
 MAX_FRAMES = 320  # about a minute

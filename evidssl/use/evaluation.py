@@ -93,7 +93,7 @@ def evaluate(labels: PathLike, array: ArraySource, **options: Any) -> Evaluation
         raise InputError(f"No recording in {labels} sounds while it is labelled. Check the files and the times.")
     return Evaluation(pd.concat(tables, ignore_index=True), pd.concat(points, ignore_index=True))
 
-# %% ../../nbs/use/22_evaluation.ipynb #ad140a74
+# %% ../../nbs/use/22_evaluation.ipynb #fdb09087
 FEWEST = 10
 
 
@@ -105,7 +105,8 @@ def calibrate(
     for _, track, truth in labelled_tracks(labels, array, model=model, **options):
         if truth.active.any():
             causal.append(make_trial(truth, track.evidence, track.activity))
-            smooth.append(make_trial(truth, smoothed(track.evidence, track.activity, track.grid), track.activity))
+            later = smoothed(model.network, track.evidence, track.activity, track.grid)
+            smooth.append(make_trial(truth, later, track.activity))
     if len(causal) < FEWEST:
         raise InputError(f"{labels} has {len(causal)} recording(s) with sound. A 90 % margin needs at least {FEWEST}.")
     fitted = {

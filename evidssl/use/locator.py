@@ -25,8 +25,10 @@ from .readout import Readout
 from .sectors import Sectors
 from .track import Track
 
-# %% ../../nbs/use/04_locator.ipynb #77216a5b
-BLOCK = 25  # frames per call of the network: more is no faster, and takes more memory
+# %% ../../nbs/use/04_locator.ipynb #103d761a
+BLOCK = 40  # frames per call of the network: more is no faster, and takes more memory
+# Having freed one array this large, glibc keeps a block's memory for the next one, which saves a fifth of the time.
+np.empty(24 << 20, np.uint8)
 
 
 class Locator:

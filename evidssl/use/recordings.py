@@ -24,14 +24,14 @@ from .locator import BLOCK, Locator
 from .readout import Readout
 from .track import Track
 
-# %% ../../nbs/use/05_recordings.ipynb #b315bdd3
+# %% ../../nbs/use/05_recordings.ipynb #72d1f2a1
 CHUNK_SECONDS = BLOCK * FRAME_SECONDS
 
 
 def in_hindsight(track: Track, model: Model) -> Track:
     """`track` read again from its smoothed evidence, with the calibration that `model` keeps for that."""
     readout = Readout(track.array, model, "auto" if track.auto else track.sources, track.level, "smooth")
-    evidence = smoothed(track.evidence, track.activity, track.grid)
+    evidence = smoothed(model.network, track.evidence, track.activity, track.grid)
     blocks = [slice(start, start + 200) for start in range(0, len(evidence), 200)]
     return Track.join([readout(evidence[block], track.activity[block], track.heights[block]) for block in blocks])
 
