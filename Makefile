@@ -4,7 +4,7 @@ BIN := $(CURDIR)/.venv/bin
 export PATH := $(BIN):$(PATH)
 READY := .venv/.installed
 
-.PHONY: demo test lint lab export outputs install
+.PHONY: demo test lint lab docs export outputs install
 
 demo: $(READY)  ## Follow a simulated talker; writes demo.png
 	"$(BIN)/evidssl" demo
@@ -22,6 +22,10 @@ lint: $(READY)  ## ruff, mypy, and the check that the exports match the notebook
 lab: $(READY)  ## Open the notebooks
 	"$(BIN)/jupyter" lab nbs/index.ipynb
 
+docs: $(READY)  ## Build the site in _docs
+	@command -v quarto >/dev/null || { echo "The site needs Quarto: see https://quarto.org" >&2; exit 1; }
+	"$(BIN)/nbdev-docs"
+
 export: $(READY)  ## Format the notebooks and write the package from them
 	"$(BIN)/ruff" format
 	"$(BIN)/nbdev-clean"
@@ -29,7 +33,7 @@ export: $(READY)  ## Format the notebooks and write the package from them
 	"$(BIN)/nbdev-export"
 
 outputs: export  ## Run the notebooks and store their outputs
-	OMP_NUM_THREADS=1 MATPLOTLIBRC="$(CURDIR)/nbs" "$(BIN)/nbdev_test" --n-workers 2 --save
+	OMP_NUM_THREADS=1 TQDM_DELAY=600 MATPLOTLIBRC="$(CURDIR)/nbs" "$(BIN)/nbdev_test" --n-workers 2 --save
 	"$(BIN)/nbdev-clean"
 
 install: $(READY)

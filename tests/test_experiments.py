@@ -1,13 +1,16 @@
-"""Every experiment runs under real papermill, from its committed parameter file, at a small size."""
+"""Every experiment runs by the papermill command that its page gives, at a small size and on synthetic sound."""
 
 import ast
 import json
+import shlex
 from pathlib import Path
 
 import pandas as pd
 import papermill
 import pytest
 import yaml
+from pages import blocks, commands
+from papermill.cli import papermill as papermill_command
 
 from evidssl import build_model
 from evidssl.learning.recipes import make_recipe, read_settings
@@ -17,10 +20,19 @@ ROOT = Path(__file__).parent.parent
 EXPERIMENTS = ROOT / "nbs/experiments"
 TINY = {"steps": 1, "batch": 2, "frames": 3, "calibration_scenes": 8}
 SMALLER = {
-    "training": TINY | {"workers": 0, "calibration_scenes": 24},
+    "training.first": TINY | {"workers": 0, "calibration_scenes": 24},
+    "training": TINY | {"workers": 0, "calibration_scenes": 24, "start": "steernet"},
     "fine_tuning": {"changes": TINY | {"calibration_scenes": 12}, "clips": 1, "runs": None},
     "scorecard": {"clips": 1},
-    "benchmark": {"microphones": [2], "seconds": 0.5, "long_seconds": 1, "processes": False},
+    "benchmark": {
+        "microphones": [2],
+        "lengths": [0.5],
+        "longest": {},
+        "seconds": 0.5,
+        "stream_seconds": 1,
+        "repeats": 1,
+    }
+    | {"parts": ["tracking", "explorers", "simulator"]},
     "accuracy.two-core": {"clips": 1, "protocols": ["paper-moving"]},
     "locata.two-core": {},
     "noise.two-core": {"clips": 1, "snrs": [-1, -10]},
@@ -37,18 +49,39 @@ def execute(name, folder, **parameters):
     papermill.execute_notebook(source, folder / "out.ipynb", parameters, progress_bar=False, cwd=ROOT)
 
 
+def documented(name):
+    (words,) = (
+        shlex.split(command)
+        for _, block in blocks(EXPERIMENTS / f"{name.split('.')[0]}.ipynb")
+        for command in commands(block)
+        if f"/params/{name}.yaml" in command
+    )
+    return words
+
+
+def test_every_documented_papermill_command_is_run():
+    given = [c for page in EXPERIMENTS.glob("*.ipynb") for _, block in blocks(page) for c in commands(block)]
+    assert sorted(map(shlex.split, given)) == sorted(map(documented, SMALLER))
+
+
 @pytest.fixture(scope="module")
 def runs(tmp_path_factory):
     return tmp_path_factory.mktemp("runs")
 
 
 @pytest.mark.parametrize("name", SMALLER)
-def test_an_experiment_runs_and_writes_its_results(tmp_path, runs, name):
+def test_an_experiment_runs_and_writes_its_results(tmp_path, runs, monkeypatch, name):
     settings = read_settings(EXPERIMENTS / f"params/{name}.yaml") | SMALLER[name] | {"output": str(tmp_path / "out")}
     if "models" in settings:
         settings |= {"runs": str(runs), "changes": TINY}
-    execute(name, tmp_path, **settings)
-    if name == "training":
+    _, source, _, *options = documented(name)
+    # Of the folders that the command names, the output goes elsewhere and the rest become synthetic sound.
+    options = [word.replace("runs/steernet-first", settings["output"]) for word in options]
+    options = ["None" if word.startswith(("DATA", "LOCATA")) else word for word in options]
+    monkeypatch.chdir(ROOT)
+    words = [source, str(tmp_path / "out.ipynb"), *options, "-y", yaml.safe_dump(settings, sort_keys=False)]
+    papermill_command.main([*words, "--no-progress-bar"], standalone_mode=False)
+    if name.startswith("training"):
         assert (tmp_path / "out/model.safetensors").stat().st_size
         return
     table = pd.read_csv(tmp_path / f"out/{name.split('.')[0].replace('locata', 'locata-stand-in')}.csv")

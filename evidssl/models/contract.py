@@ -17,7 +17,7 @@ from ..basics.arrays import Array
 from ..basics.memory import State
 from ..basics.opinions import EVIDENCE
 
-# %% ../../nbs/models/01_contract.ipynb #f050ce9c
+# %% ../../nbs/models/01_contract.ipynb #b668f057
 class Scores(NamedTuple):
     """A model's answer for one clip."""
 
@@ -44,6 +44,7 @@ class Backbone(nn.Module):
 
     name: ClassVar[str]
     losses: ClassVar[tuple[str, ...]] = ("ordinal", "paper", "released", "softmax")  # that fit it; the usual one first
+    stages: ClassVar[dict[str, tuple[str, str]]] = {}  # for its diagram: by layer, what it does and its tensor's axes
 
     def __init__(self, **options: Any) -> None:
         """`options` are the constructor's arguments, which a model file stores to build it again."""
