@@ -3,7 +3,7 @@
 Names are imported on first use, so that `import evidssl` and `evidssl --help` do not wait for torch.
 """
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any

@@ -4,10 +4,12 @@ project:
 
 format:
   html:
-    theme: cosmo
+    theme: default
     toc: true
-    html-math-method: mathml  # drawn by the browser, so the site needs no network
+    html-math-method: mathml  # drawn by the browser, so equations need no network
     css: styles.css
+    code-overflow: wrap
+    grid: {body-width: 980px}
 
 website:
   title: evidssl

@@ -20,8 +20,8 @@ ROOT = Path(__file__).parent.parent
 EXPERIMENTS = ROOT / "nbs/experiments"
 TINY = {"steps": 1, "batch": 2, "frames": 3, "calibration_scenes": 8}
 SMALLER = {
-    "training.first": TINY | {"workers": 0, "calibration_scenes": 24},
-    "training": TINY | {"workers": 0, "calibration_scenes": 24, "start": "steernet"},
+    "training": TINY | {"workers": 0, "calibration_scenes": 24},
+    "training.second": TINY | {"workers": 0, "calibration_scenes": 24, "start": "steernet"},
     "fine_tuning": {"changes": TINY | {"calibration_scenes": 12}, "clips": 1, "runs": None},
     "scorecard": {"clips": 1},
     "benchmark": {
@@ -113,3 +113,13 @@ def test_a_parameter_file_names_only_what_exists(path):
 def test_a_recipe_builds_a_network_that_its_loss_fits(path):
     recipe = make_recipe(read_settings(path))
     assert recipe.loss in build_model(recipe.model, recipe.array, **recipe.options).losses
+
+
+@pytest.mark.parametrize(("name", "label"), [("ablation", "SteerNet"), ("trust", "ordinal")])
+def test_one_method_is_scored_again_and_the_others_keep_their_rows(tmp_path, name, label):
+    stored = pd.read_csv(EXPERIMENTS / f"results/{name}.csv")
+    stored.to_csv(tmp_path / f"{name}.csv", index=False)
+    execute(name, tmp_path, only=[label], clips=1, output=str(tmp_path))
+    table = pd.read_csv(tmp_path / f"{name}.csv")
+    assert table.method[table.clips == 1].str.startswith(label).all() and (table.clips == 1).any()
+    assert sorted(table.mae[table.clips > 1]) == sorted(stored.mae[~stored.method.isin(table.method[table.clips == 1])])

@@ -34,13 +34,13 @@ def test_every_weight_learns_even_after_inference_on_the_same_array():
 
 
 def test_the_shipped_model_is_small_and_was_made_by_the_committed_recipe(root):
-    settings = yaml.safe_load((root / "nbs/experiments/params/training.yaml").read_text())
+    settings = yaml.safe_load((root / "nbs/experiments/params/training.second.yaml").read_text())
     recipe = Recipe(**{name: value for name, value in settings.items() if name in Recipe.model_fields})
     model = load_model()
     assert SHIPPED["steernet"].stat().st_size < 2_000_000
     assert (Recipe(**model.card["recipe"]), model.card["loss"], model.evidence) == (recipe, "ordinal", "exp")
     listed = (root / "nbs/experiments/training-data.csv").read_text(encoding="utf-8")
-    first = Recipe(**yaml.safe_load((root / "nbs/experiments/params/training.first.yaml").read_text()))
+    first = Recipe(**yaml.safe_load((root / "nbs/experiments/params/training.yaml").read_text()))
     assert Recipe(**model.card["started from"]["recipe"]) == first
     assert listed.count("\nspeech/train/") == model.card["data"]["speech"]["files"]
 

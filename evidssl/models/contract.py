@@ -17,7 +17,7 @@ from ..basics.arrays import Array
 from ..basics.memory import State
 from ..basics.opinions import EVIDENCE
 
-# %% ../../nbs/models/01_contract.ipynb #b668f057
+# %% ../../nbs/models/01_contract.ipynb #98d40075
 class Scores(NamedTuple):
     """A model's answer for one clip."""
 
@@ -54,8 +54,8 @@ class Backbone(nn.Module):
 
     @property
     def device(self) -> torch.device:
-        """Where the weights are."""
-        return next(self.parameters()).device
+        """Where the weights are, if there are any."""
+        return next(self.parameters(), torch.zeros(0)).device
 
     def check(self, array: Array) -> None:
         """Raise `InputError` if this model cannot serve `array`."""

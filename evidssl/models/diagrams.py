@@ -63,7 +63,7 @@ def trace(network: Backbone, array: ArraySource, frames: int = 3) -> list[Stage]
             handle.remove()
     return stages
 
-# %% ../../nbs/models/02_diagrams.ipynb #e46eca27
+# %% ../../nbs/models/02_diagrams.ipynb #56b6fdcd
 def draw_network(network: Backbone, array: ArraySource, frames: int = 3) -> Figure:
     """A box for each of the `network`'s stages, with the shape of its tensor for one clip from `array`."""
     stages = trace(network, array, frames)
@@ -78,7 +78,13 @@ def draw_network(network: Backbone, array: ArraySource, frames: int = 3) -> Figu
             is_next = earlier == row - 1
             ends = ((5, earlier + 0.3), (5, row - 0.3)) if is_next else ((0, earlier), (0, row))
             bend = f"arc3,rad={0 if is_next else 1.2 / (1 + row - earlier)}"
-            arrow = {"arrowstyle": "-|>", "mutation_scale": 9, "color": "0.3", "shrinkA": 0, "shrinkB": 0}
+            arrow: dict[str, Any] = {
+                "arrowstyle": "-|>",
+                "mutation_scale": 9,
+                "color": "0.3",
+                "shrinkA": 0,
+                "shrinkB": 0,
+            }
             axes.add_patch(FancyArrowPatch(*ends, connectionstyle=bend, **arrow))
     axes.set(xlim=(-1, 15.5), ylim=(len(stages) - 0.5, -0.5))
     axes.set_title(f"{network.name}, on {frames} frames of {load_array(array).name}", fontsize=10, parse_math=False)

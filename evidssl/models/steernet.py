@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['refinement', 'vote', 'ArrayHead', 'SteerNet']
 
-# %% ../../nbs/models/07_steernet.ipynb #0b0347ac
+# %% ../../nbs/models/07_steernet.ipynb #6490f26a
 import math
 from collections.abc import Sequence
 from itertools import accumulate
@@ -22,7 +22,7 @@ from ..basics.memory import State
 from .contract import Backbone, Scores
 from .hindsight import Hindsight
 from .pairs import ANGLES, FINE, Layout, layout
-from .tracker import BAND_EDGES, SUMMARY, AngleConv, PairTracker, match
+from .tracker import BAND_EDGES, SUMMARY, AngleConv, PairTracker, match, templates
 from .weigher import Weigher
 
 # %% ../../nbs/models/07_steernet.ipynb #61ae989d
@@ -92,7 +92,7 @@ class ArrayHead(nn.Module):
         # Evidence sums to K times a learned strength, so u = 1 / (1 + strength) on a grid of any size.
         return shape + math.log(shape.shape[-1]) + 8 * torch.tanh(strength[..., None] / 4), 2 * activity
 
-# %% ../../nbs/models/07_steernet.ipynb #05363e0b
+# %% ../../nbs/models/07_steernet.ipynb #1ef62bbd
 class SteerNet(Backbone):
     """Given the physics, learns which sounds to believe. One set of weights serves any array."""
 
@@ -148,7 +148,8 @@ class SteerNet(Backbone):
         spacing = torch.cat([plan.spacing for plan in plans])
 
         sums, digest = self.weigher(stft[first], stft[second], spacing, state)
-        maps = match(self.dropout(sums), torch.cat([plan.steering for plan in plans]), self.weigher.harmonics)
+        steered = zip(*(templates(plan.steering, tuple(self.weigher.harmonics)) for plan in plans), strict=True)
+        maps = match(self.dropout(sums), [torch.cat(parts) if parts[1:] else parts[0] for parts in steered])
         log_probability, summary = self.tracker(maps, self.dropout(digest), spacing, state)
 
         counts = [len(plan.pairs) for plan in plans]

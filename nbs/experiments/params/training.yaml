@@ -1,12 +1,10 @@
-# The second and last stage of evidssl/weights/steernet.safetensors. It goes on from training.first.yaml's model.
+# The first stage of evidssl/weights/steernet.safetensors, for papermill -f or for evidssl train --recipe.
 model: steernet
-start: runs/steernet-first/model.safetensors
-options: {hindsight: 16}
 loss: ordinal
-protocol: {hard: 0.66, wide: 0.27, ordinary: 0.07}
-steps: 19000
+protocol: {wide: 0.55, paper-turned: 0.2, paper-still: 0.1, paper-moving: 0.15}
+steps: 14000
 batch: 8
 frames: 20
-learning_rate: 0.0012
-calibration_scenes: 4000
-seed: 1
+learning_rate: 0.002
+calibration_scenes: 3000
+seed: 0

@@ -1,0 +1,12 @@
+# The second and last stage of evidssl/weights/steernet.safetensors. It goes on from training.yaml's model.
+model: steernet
+start: runs/steernet-first/model.safetensors
+options: {hindsight: 16}
+loss: ordinal
+protocol: {hard: 0.66, wide: 0.27, ordinary: 0.07}
+steps: 19000
+batch: 8
+frames: 20
+learning_rate: 0.0012
+calibration_scenes: 4000
+seed: 1
