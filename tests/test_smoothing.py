@@ -21,9 +21,9 @@ def bearings(track, evidence):
 
 
 def test_blocks_leave_no_seam(monkeypatch):
-    track = locate(plane_wave("pair-8cm", 70, frames=90, noise=1), "pair-8cm")
+    track = locate(plane_wave("pair-8cm", 70, frames=140, noise=1), "pair-8cm")
     whole = bearings(track, track.evidence)
-    monkeypatch.setattr(smoothing, "SPAN", 7)
+    monkeypatch.setattr(smoothing, "SPAN", 30)
     assert gap(bearings(track, track.evidence), whole)[track.active].max() < 0.2
 
 

@@ -6,7 +6,7 @@
 __all__ = ['CHECKPOINT', 'make_batch', 'first_network', 'rate_schedule', 'Lesson', 'Saver', 'Progress', 'training_settings',
            'chosen_device', 'fit']
 
-# %% ../../nbs/learning/10_training.ipynb #1cd311fc
+# %% ../../nbs/learning/10_training.ipynb #5af0f81d
 import json
 import logging
 import math
@@ -30,8 +30,8 @@ from tqdm.auto import tqdm
 
 from ..basics.guards import InputError, atomic, choose, require_same
 from ..basics.opinions import EVIDENCE
+from .objectives import hindsight_loss
 from .recipes import Recipe
-from .smoothing import hindsight_loss
 from .targets import Targets, targets
 from ..models.contract import Backbone
 from ..models.files import load_model
