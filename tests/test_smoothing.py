@@ -5,7 +5,7 @@ import pytest
 import torch
 from signals import locate, plane_wave
 
-from evidssl import load_model
+from evidssl import build_model, load_model
 from evidssl.basics.angles import gap
 from evidssl.learning import smoothing
 from evidssl.learning.peaks import find_peaks
@@ -20,11 +20,12 @@ def bearings(track, evidence):
     return find_peaks(later, track.grid).azimuth[:, 0]
 
 
-def test_blocks_leave_no_seam(monkeypatch):
-    track = locate(plane_wave("pair-8cm", 70, frames=140, noise=1), "pair-8cm")
-    whole = bearings(track, track.evidence)
-    monkeypatch.setattr(smoothing, "SPAN", 30)
-    assert gap(bearings(track, track.evidence), whole)[track.active].max() < 0.2
+@pytest.mark.parametrize("frames", [1, 2, 8, 9, 22, 23, 24, 31, 129, 300])
+def test_windows_keep_every_frame_in_its_place(frames):
+    rng, grid = np.random.default_rng(frames), np.arange(0, 181, 2.0)
+    evidence = rng.exponential(size=(frames, 91)).astype(np.float32)
+    untrained = build_model("steernet", hindsight=4)  # which changes nothing
+    assert np.allclose(smoothing.smoothed(untrained, evidence, rng.normal(size=frames), grid), evidence, rtol=1e-4)
 
 
 def test_the_circle_has_no_seam():

@@ -115,3 +115,8 @@ torch.save(lesson.state_dict(), f"rank{{lesson.global_rank}}.pt")
 """)
     torchrun(tmp_path, "run.py")
     torch.testing.assert_close(torch.load(tmp_path / "rank0.pt"), torch.load(tmp_path / "rank1.pt"), atol=0, rtol=0)
+
+
+def test_a_recipe_may_calibrate_on_other_scenes_than_it_trains_on():
+    recipe = Recipe(protocol="hard", calibration_protocol="ordinary")
+    assert [recipe.simulator(Sounds(), split).protocol for split in ("train", "calibration")] == ["hard", "ordinary"]

@@ -20,7 +20,7 @@ from ..models.registry import BACKBONES
 from ..scenes.corpora import Sounds
 from ..scenes.simulator import Simulator
 
-# %% ../../nbs/learning/09_recipes.ipynb #5aa1d8d4
+# %% ../../nbs/learning/09_recipes.ipynb #9d7195d0
 MIX = {"wide": 0.55, "paper-turned": 0.2, "paper-still": 0.1, "paper-moving": 0.15}
 FINE_TUNING = {"start": "steernet", "protocol": "measured", "steps": 600, "frames": 10, "learning_rate": 0.001}
 
@@ -44,6 +44,7 @@ class Recipe(BaseModel):
     learning_rate: float = Field(default=3e-3, gt=0)
     seed: int = 0
     calibration_scenes: int = Field(default=600, ge=8)
+    calibration_protocol: str | dict[str, float] | None = Field(default=None, description="by default, `protocol`")
     half: bool = Field(default=False, description="round the finished weights to float16, which halves the file")
 
     @model_validator(mode="before")
@@ -63,8 +64,9 @@ class Recipe(BaseModel):
 
     def simulator(self, sounds: Sounds, split: str) -> Simulator:
         """This recipe's scenes for one split."""
+        protocol = (split == "calibration" and self.calibration_protocol) or self.protocol
         return Simulator(
-            self.protocol, sounds, self.seed, split, self.frames, load_array(self.array) if self.array else None
+            protocol, sounds, self.seed, split, self.frames, load_array(self.array) if self.array else None
         )
 
 # %% ../../nbs/learning/09_recipes.ipynb #77208a9f

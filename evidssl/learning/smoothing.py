@@ -5,7 +5,9 @@
 # %% auto #0
 __all__ = ['STEP', 'JUMP', 'SPAN', 'AHEAD', 'transitions', 'by_rule', 'smoothed']
 
-# %% ../../nbs/learning/07_smoothing.ipynb #ec91ea20
+# %% ../../nbs/learning/07_smoothing.ipynb #b848b386
+from itertools import groupby
+
 import numpy as np
 import torch
 
@@ -38,8 +40,8 @@ def by_rule(evidence: Floats, activity: Floats, grid: Floats) -> Floats:
         result[frame] = later * own.sum()
     return result
 
-# %% ../../nbs/learning/07_smoothing.ipynb #06fea928
-SPAN, AHEAD = 400, 50  # frames
+# %% ../../nbs/learning/07_smoothing.ipynb #968adaea
+SPAN, AHEAD = 8, 14  # frames
 
 
 @torch.inference_mode()
@@ -47,10 +49,16 @@ def smoothed(network: Backbone, evidence: Floats, activity: Floats, grid: Floats
     """`evidence` (frames, directions) reshaped by the `network`'s own smoother, or else `by_rule`."""
     if network.hindsight is None:
         return by_rule(evidence, activity, grid)
-    result = np.empty_like(evidence)
-    for start in range(0, len(evidence), SPAN):
-        before, block = min(start, 1), slice(start, start + SPAN)
-        seen = (torch.tensor(part[None, start - before : block.stop + AHEAD]) for part in (evidence, activity))
-        shape = network.hindsight(*(part.to(network.device, torch.float32) for part in seen))[0, before : before + SPAN]
-        result[block] = shape.exp().cpu().numpy() * evidence[block].sum(1, keepdims=True)
+    result, frames = np.empty_like(evidence), len(evidence)
+    # A window is a span of frames, with one before it and some after. Those of one length make a batch.
+    windows = {start: range(max(start - 1, 0), min(start + SPAN + AHEAD, frames)) for start in range(0, frames, SPAN)}
+    for _, batch in groupby(windows, lambda start: (len(windows[start]), start // (16 * SPAN))):
+        starts = list(batch)
+        rows = np.array([windows[start] for start in starts])
+        shapes = network.hindsight(
+            *(torch.tensor(part[rows]).float().to(network.device) for part in (evidence, activity))
+        )
+        for start, shape in zip(starts, shapes.exp().cpu().numpy(), strict=True):
+            result[start : start + SPAN] = shape[min(start, 1) :][:SPAN]
+    result *= evidence.sum(1, keepdims=True)
     return result

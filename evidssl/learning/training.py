@@ -73,7 +73,7 @@ def rate_schedule(step: int, steps: int) -> float:
     """The share of the full learning rate: a short warm-up, a plateau, and a straight fall over the last 70 %."""
     return min((step + 1) / min(100, steps / 10), 1.0, (steps - step) / (0.7 * steps))
 
-# %% ../../nbs/learning/10_training.ipynb #7de1fd60
+# %% ../../nbs/learning/10_training.ipynb #d28203e3
 class Lesson(lightning.LightningModule):
     """A network, its recipe, and the losses so far."""
 
@@ -82,7 +82,10 @@ class Lesson(lightning.LightningModule):
         self.network = first_network(recipe)
         self.recipe, self.objective, self.workers = recipe, recipe.objective, workers
         self.simulator = recipe.simulator(sounds, "train")
-        self.identity = recipe.model_dump(exclude={"calibration_scenes", "half"}) | {"data": sounds.describe()}
+        recipe.simulator(sounds, "calibration")  # a misspelt protocol is refused now, and not hours later
+        self.identity = recipe.model_dump(exclude={"calibration_scenes", "calibration_protocol", "half"}) | {
+            "data": sounds.describe()
+        }
         self.losses: list[float] = []
         self.seconds, self.clock = 0.0, time.process_time()  # of this process's processor time
 

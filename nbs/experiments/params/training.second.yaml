@@ -9,4 +9,6 @@ batch: 8
 frames: 20
 learning_rate: 0.0012
 calibration_scenes: 4000
+# Training dwells on one talker and a pair. The margins must hold for every array, and for several talkers.
+calibration_protocol: {wide: 0.45, hard: 0.4, ordinary: 0.15}
 seed: 1
