@@ -5,10 +5,11 @@
 # %% auto #0
 __all__ = ['LOSSES', 'ordinal', 'paper', 'softmax', 'Objective', 'hindsight_loss']
 
-# %% ../../nbs/learning/03_objectives.ipynb #7837cfd7
+# %% ../../nbs/learning/03_objectives.ipynb #9287d00e
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
+import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
