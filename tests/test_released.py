@@ -25,9 +25,10 @@ def test_set_format_1(released):
 
 
 @pytest.mark.parametrize("mode", ["causal", "smooth"])
-def test_model_and_calibration_format_1(released, mode):
-    (scene,), model = read_set(released / "set-1"), evidssl.load_model(released / "model-1.safetensors")
+@pytest.mark.parametrize("name", ["model-1", "model-1-hindsight"])
+def test_model_and_calibration_format_1(released, mode, name):
+    (scene,), model = read_set(released / "set-1"), evidssl.load_model(released / f"{name}.safetensors")
     track = evidssl.locate(scene.audio, scene.array, model=model, smooth=mode == "smooth")
-    expected = pd.read_csv(released / f"model-1.{mode}.csv")
+    expected = pd.read_csv(released / f"{name}.{mode}.csv")
     pd.testing.assert_frame_equal(track.to_dataframe(), expected, rtol=0.002, atol=0.01, check_dtype=False)
     assert model.card["recipe"]["steps"] == 60

@@ -16,7 +16,7 @@ from ..basics.angles import Floats, gap, turn, wrap
 from ..basics.arrays import GRID_STEP
 from ..basics.opinions import Opinion
 
-# %% ../../nbs/learning/04_peaks.ipynb #25222e1b
+# %% ../../nbs/learning/04_peaks.ipynb #ffaa28e8
 SMOOTHING, SEPARATION, WINDOW = 3.0, 10.0, 20.0  # degrees
 
 
@@ -45,7 +45,7 @@ def kernels(cells: int) -> tuple[Floats, Floats]:
 def peak_cells(evidence: Floats, count: int) -> NDArray[np.intp]:
     """(frames, count): the cells of the highest summits of the smoothed evidence, `SEPARATION` apart."""
     gaps, blur = kernels(evidence.shape[-1])
-    height = evidence @ blur
+    height = (evidence[:, None] @ blur)[:, 0]  # row by row: a large product wakes threads that then hinder torch's
     beside = np.pad(height, [(0, 0), (1, 1)], mode="wrap" if gaps[0, -1] <= GRID_STEP else "edge")
     height *= np.where((height >= beside[:, :-2]) & (height >= beside[:, 2:]), 1, 1e-9)  # a slope is a last resort
     cells = np.zeros((len(evidence), count), np.intp)
