@@ -68,7 +68,12 @@ __all__ = list(_HOMES)
 def __getattr__(name: str) -> Any:
     if name not in _HOMES:
         raise AttributeError(f"module 'evidssl' has no attribute {name!r}")
-    return getattr(import_module(f"evidssl.{_HOMES[name]}"), name)
+    try:
+        return getattr(import_module(f"evidssl.{_HOMES[name]}"), name)
+    except ModuleNotFoundError as error:
+        if name.startswith("explore_"):
+            error.add_note("The explorers need the book extra. In a clone of evidssl, run: pip install '.[book]'")
+        raise
 
 
 def __dir__() -> list[str]:

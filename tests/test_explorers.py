@@ -1,6 +1,7 @@
 """Moving an explorer's control draws another picture."""
 
 import io
+import sys
 from datetime import datetime
 
 import ipywidgets as widgets
@@ -53,3 +54,10 @@ def test_an_upload_is_drawn_once_its_array_is_chosen(pictures, recording, capsys
     assert not pictures and "choose the array" in capsys.readouterr().out
     find(explorer, "array").value = "respeaker-usb"
     assert len(pictures) == 1
+
+
+def test_without_ipywidgets_the_error_names_the_extra(monkeypatch):
+    monkeypatch.setitem(sys.modules, "ipywidgets", None)
+    monkeypatch.delitem(sys.modules, "evidssl.use.explore_room", raising=False)
+    with pytest.raises(ModuleNotFoundError, match=r"\[book\]"):
+        evidssl.explore_room()
