@@ -13,6 +13,7 @@ from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
+from ports import free_port
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
 OFFLINE = ["--disable-background-networking", "--disable-component-update", "--disable-quic", "--disable-sync"]
@@ -25,9 +26,7 @@ def lab(root, tmp_path_factory):
     """The address of a JupyterLab on a copy of the notebooks, and its token."""
     folder, token = tmp_path_factory.mktemp("lab"), secrets.token_hex()
     shutil.copytree(root / "nbs", folder / "nbs")
-    with socket.socket() as free:
-        free.bind(("127.0.0.1", 0))
-        port = free.getsockname()[1]
+    port = free_port()
     settings = {
         "ServerApp": {"ip": "127.0.0.1", "port": port, "open_browser": False, "allow_root": True},
         "IdentityProvider": {"token": token},

@@ -20,6 +20,7 @@ import pytest
 import soundfile
 import yaml
 from pages import PAGES, ROOT, blocks, commands, prose
+from ports import free_port
 from signals import plane_wave
 
 import evidssl
@@ -71,9 +72,7 @@ def desk(tmp_path, monkeypatch):
 
 
 def in_shell(command, copies=1):
-    with socket.socket() as free:
-        free.bind(("127.0.0.1", 0))
-        port = free.getsockname()[1]
+    port = free_port()
     names = {"NODES": 2, "GPUS": 1, "WORKERS": 0, "HOST": f"127.0.0.1:{port}", "PET_LOCAL_ADDR": "127.0.0.1"}
     names |= {"GLOO_SOCKET_IFNAME": socket.if_indextoname(1), "CUDA_VISIBLE_DEVICES": ""}
     if command.startswith("srun"):

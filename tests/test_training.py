@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 import torch
 import yaml
+from ports import free_port
 from safetensors.torch import load_file
 from signals import locate, plane_wave
 
@@ -47,9 +48,7 @@ fit({recipe!r}, Sounds(), Path({str(tmp_path)!r}), workers=0, device="cpu", save
 
 
 def torchrun(folder, words):
-    with socket.socket() as free:
-        free.bind(("127.0.0.1", 0))
-        port = free.getsockname()[1]
+    port = free_port()
     launch = f"-m torch.distributed.run --nproc-per-node 2 --master-addr 127.0.0.1 --master-port {port} {words}"
     loopback = {"GLOO_SOCKET_IFNAME": socket.if_indextoname(1)}
     subprocess.run([sys.executable, *launch.split()], cwd=folder, env=os.environ | loopback, check=True, timeout=300)
