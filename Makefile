@@ -29,7 +29,7 @@ docs: $(READY)  ## Build the site in _docs
 export: $(READY)  ## Format the notebooks and write the package from them
 	"$(BIN)/ruff" format
 	"$(BIN)/nbdev-clean"
-	rm -f evidssl/*/*.py
+	find evidssl -mindepth 2 -name "*.py" -delete
 	"$(BIN)/nbdev-export"
 
 outputs: export  ## Run the notebooks and store their outputs

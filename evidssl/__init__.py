@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from evidssl.basics.guards import InputError as InputError
     from evidssl.basics.opinions import Opinion as Opinion
     from evidssl.learning.losses import evidential_loss as evidential_loss
-    from evidssl.models.files import load_model as load_model
+    from evidssl.inference.model_files import load_model as load_model
     from evidssl.models.registry import build_model as build_model
     from evidssl.use.evaluation import calibrate as calibrate
     from evidssl.use.evaluation import evaluate as evaluate
@@ -26,25 +26,25 @@ if TYPE_CHECKING:
     from evidssl.use.explore_recording import explore_recording as explore_recording
     from evidssl.use.explore_room import explore_room as explore_room
     from evidssl.use.explore_uncertainty import explore_uncertainty as explore_uncertainty
-    from evidssl.use.floor import Station as Station
-    from evidssl.use.floor import triangulate as triangulate
-    from evidssl.use.locator import Locator as Locator
-    from evidssl.use.onnx_graph import export as export
-    from evidssl.use.orientation import orient as orient
-    from evidssl.use.recordings import locate as locate
-    from evidssl.use.track import Track as Track
-    from evidssl.use.wiring import check as check
+    from evidssl.use.triangulation import Station as Station
+    from evidssl.use.triangulation import triangulate as triangulate
+    from evidssl.inference.locator import Locator as Locator
+    from evidssl.models.onnx_graph import export as export
+    from evidssl.diagnostics.orient import orient as orient
+    from evidssl.inference.locate import locate as locate
+    from evidssl.inference.track import Track as Track
+    from evidssl.diagnostics.check import check as check
 
 _HOMES = {
     "Array": "basics.arrays",
     "InputError": "basics.guards",
-    "Locator": "use.locator",
+    "Locator": "inference.locator",
     "Opinion": "basics.opinions",
-    "Station": "use.floor",
-    "Track": "use.track",
+    "Station": "use.triangulation",
+    "Track": "inference.track",
     "build_model": "models.registry",
     "calibrate": "use.evaluation",
-    "check": "use.wiring",
+    "check": "diagnostics.check",
     "cumulative": "basics.fusion",
     "dempster": "basics.fusion",
     "discount": "basics.fusion",
@@ -54,13 +54,13 @@ _HOMES = {
     "explore_recording": "use.explore_recording",
     "explore_room": "use.explore_room",
     "explore_uncertainty": "use.explore_uncertainty",
-    "export": "use.onnx_graph",
+    "export": "models.onnx_graph",
     "load_array": "basics.array_files",
-    "load_model": "models.files",
-    "locate": "use.recordings",
-    "orient": "use.orientation",
+    "load_model": "inference.model_files",
+    "locate": "inference.locate",
+    "orient": "diagnostics.orient",
     "sighting": "basics.fusion",
-    "triangulate": "use.floor",
+    "triangulate": "use.triangulation",
 }
 __all__ = list(_HOMES)
 

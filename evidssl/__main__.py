@@ -1,6 +1,6 @@
 """`python -m evidssl` is the `evidssl` command."""
 
-from evidssl.use.cli import main
+from evidssl.cli.main import main
 
 if __name__ == "__main__":
     raise SystemExit(main())

@@ -27,14 +27,16 @@ website:
       - api.ipynb
       - {section: Experiments, contents: experiments/*.ipynb}
       - {section: "Source: basics", contents: basics/*.ipynb}
+      - {section: "Source: inference", contents: inference/*.ipynb}
+      - {section: "Source: separation", contents: separation/*.ipynb}
+      - {section: "Source: diagnostics", contents: diagnostics/*.ipynb}
       - {section: "Source: scenes", contents: scenes/*.ipynb}
+      - {section: "Source: scenes/protocols", contents: scenes/protocols/*.ipynb}
       - {section: "Source: models", contents: models/*.ipynb}
+      - {section: "Source: models/steernet", contents: models/steernet/*.ipynb}
+      - {section: "Source: models/baselines", contents: models/baselines/*.ipynb}
       - {section: "Source: learning", contents: learning/*.ipynb}
-      - section: "Source: use"
-        contents:
-          - {section: Locating, contents: use/1_locating/*.ipynb}
-          - {section: Your own array, contents: use/2_own_array/*.ipynb}
-          - {section: Commands, contents: use/3_commands/*.ipynb}
-          - {section: Studies, contents: use/4_studies/*.ipynb}
-          - {section: Explorers, contents: use/5_explorers/*.ipynb}
+      - {section: "Source: use", contents: use/*.ipynb}
+      - {section: "Source: studies", contents: studies/*.ipynb}
+      - {section: "Source: cli", contents: cli/*.ipynb}
       - contributing.ipynb

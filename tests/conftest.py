@@ -7,7 +7,7 @@ import soundfile
 from hypothesis import settings
 from signals import plane_wave
 
-from evidssl.use.cli import main
+from evidssl.cli.main import main
 
 matplotlib.use("Agg")
 settings.register_profile("quick", max_examples=40, deadline=None, derandomize=True, database=None)

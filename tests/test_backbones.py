@@ -10,14 +10,13 @@ from signals import assert_found, locate, plane_wave
 
 from evidssl import InputError, Locator, Track, build_model, load_array, load_model
 from evidssl.basics.angles import gap
-from evidssl.basics.arrays import Array
+from evidssl.basics.arrays import Array, turned
 from evidssl.basics.audio import FRAME
+from evidssl.inference.model_files import Model, save_model
 from evidssl.learning.objectives import LOSSES
 from evidssl.learning.targets import targets
-from evidssl.models.files import Model, save_model
 from evidssl.models.one_array import OneArray
 from evidssl.models.registry import BACKBONES
-from evidssl.scenes.paper import turned
 from evidssl.scenes.simulator import Simulator
 
 CLASSICAL = ["gcc-phat", "srp-phat", "music"]

@@ -14,7 +14,7 @@ from signals import plane_wave
 import evidssl
 from evidssl.basics.angles import gap
 from evidssl.basics.presets import PRESETS
-from evidssl.use.track import COLUMNS
+from evidssl.inference.track import COLUMNS
 
 ARRAY = ["--array", "respeaker-usb"]
 

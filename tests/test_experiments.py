@@ -13,8 +13,8 @@ from pages import blocks, commands
 from papermill.cli import papermill as papermill_command
 
 from evidssl import build_model
+from evidssl.inference.model_files import SHIPPED
 from evidssl.learning.recipes import make_recipe, read_settings
-from evidssl.models.files import SHIPPED
 
 ROOT = Path(__file__).parent.parent
 EXPERIMENTS = ROOT / "nbs/experiments"

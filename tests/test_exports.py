@@ -9,7 +9,7 @@ from pathlib import Path
 
 import evidssl
 
-LAYERS = ["basics", "scenes", "models", "learning", "use"]
+LAYERS = ["basics", "inference", "diagnostics", "scenes", "models", "learning", "use", "studies", "cli"]
 
 
 def contents(folder, pattern):

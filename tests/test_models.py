@@ -10,8 +10,8 @@ from signals import locate, plane_wave
 
 import evidssl
 from evidssl import InputError, build_model, load_array, load_model
+from evidssl.inference.model_files import SHIPPED, save_model
 from evidssl.learning.recipes import Recipe
-from evidssl.models.files import SHIPPED, save_model
 
 
 def test_clips_in_a_batch_do_not_affect_each_other():

@@ -13,7 +13,7 @@ import evidssl
 from evidssl import InputError, load_array, load_model
 from evidssl.scenes.corpora import Sounds
 from evidssl.scenes.labels import read_labels
-from evidssl.scenes.measured import Responses
+from evidssl.scenes.protocols.measured import Responses
 
 ANGLES = range(15, 360, 30)
 

@@ -9,9 +9,9 @@ import zipfile
 BLOCK_EXTRAS = """
 import sys
 sys.modules.update(dict.fromkeys(["torchaudio", "lightning", "nbdev", "fastcore", "pytorch_optimizer", "yaml"]))
-import evidssl.use.cli
+import evidssl.cli.main
 assert "site" in evidssl.__file__
-raise SystemExit(evidssl.use.cli.main(sys.argv[1:]))
+raise SystemExit(evidssl.cli.main.main(sys.argv[1:]))
 """
 
 

@@ -14,7 +14,7 @@ from evidssl.scenes.noise import active_power, diffuse_mixer, diffuse_noise
 from evidssl.scenes.rooms import LEAD, Room, early_responses
 from evidssl.scenes.scene import Source, render
 from evidssl.scenes.synthetic import synthetic_speech
-from evidssl.use.peers import srp_azimuths
+from evidssl.studies.peers import srp_azimuths
 
 PAIR = np.array([[2.0, 2.0, 1.3], [2.08, 2.0, 1.3]])
 TALKER = np.array([[4.0, 3.7, 1.6]])

@@ -7,8 +7,8 @@ from signals import locate, plane_wave
 
 from evidssl import build_model, load_model
 from evidssl.basics.angles import gap
+from evidssl.inference.peaks import find_peaks
 from evidssl.learning import smoothing
-from evidssl.learning.peaks import find_peaks
 from evidssl.learning.recipes import Recipe
 from evidssl.learning.training import first_network, fit
 from evidssl.scenes.corpora import Sounds

@@ -18,7 +18,7 @@ from evidssl.learning.objectives import LOSSES
 from evidssl.learning.recipes import Recipe
 from evidssl.learning.runs import MODEL_FILE, train
 from evidssl.learning.training import CHECKPOINT, fit, make_batch
-from evidssl.models.steernet import SteerNet
+from evidssl.models.baselines.pairwise import SteerNet
 from evidssl.scenes.corpora import Sounds
 
 TINY = {"batch": 2, "frames": 2, "options": {"width": 8, "tracker": 8, "head": 4}, "calibration_scenes": 16}
@@ -109,8 +109,8 @@ def test_ranks_end_with_equal_weights(tmp_path):
 from pathlib import Path
 import torch
 from evidssl.learning.training import Recipe, Sounds, fit
-lesson = fit({Recipe(steps=3, **TINY)!r}, Sounds(), Path("run"), workers=0, device="cpu", processes=2)
-torch.save(lesson.state_dict(), f"rank{{lesson.global_rank}}.pt")
+module = fit({Recipe(steps=3, **TINY)!r}, Sounds(), Path("run"), workers=0, device="cpu", processes=2)
+torch.save(module.state_dict(), f"rank{{module.global_rank}}.pt")
 """)
     torchrun(tmp_path, "run.py")
     torch.testing.assert_close(torch.load(tmp_path / "rank0.pt"), torch.load(tmp_path / "rank1.pt"), atol=0, rtol=0)

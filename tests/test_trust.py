@@ -8,11 +8,11 @@ from scipy import stats
 
 from evidssl import load_model
 from evidssl.basics.angles import gap
+from evidssl.inference.peaks import find_peaks
+from evidssl.inference.source_tracker import Numbering
+from evidssl.inference.trust import SOURCE_FEATURES, Calibration
 from evidssl.learning.calibration import Trial, calibrate
 from evidssl.learning.metrics import auroc, calibration_error, matched_errors
-from evidssl.learning.peaks import find_peaks
-from evidssl.learning.trust import SOURCE_CLUES, Calibration
-from evidssl.use.numbering import Numbering
 
 GRID = np.arange(0, 360, 2.0)
 
@@ -49,7 +49,7 @@ def test_calibration_mends_evidence_that_is_three_times_too_sure():
         widths = np.exp(rng.uniform(0.2, 1.6, (6, 1)))
         peaks = find_peaks(100 * bump(90, widths), GRID)
         errors = np.abs(rng.normal(0, 3 * widths))
-        return Trial(peaks, np.full(6, 5.0), errors, np.ones((1, SOURCE_CLUES)), np.zeros(1, bool))
+        return Trial(peaks, np.full(6, 5.0), errors, np.ones((1, SOURCE_FEATURES)), np.zeros(1, bool))
 
     calibration, fresh = calibrate([trial() for _ in range(400)]), [trial() for _ in range(300)]
     errors = np.concatenate([t.errors for t in fresh]).ravel()

@@ -4,7 +4,7 @@
 
 # %% auto #0
 __all__ = ['MAX_MICROPHONES', 'MIN_GAP', 'MIN_WIDTH', 'MAX_WIDTH', 'THIN', 'GRID_STEP', 'checked_positions', 'Array', 'ring',
-           'moved', 'line']
+           'moved', 'turned', 'line']
 
 # %% ../../nbs/basics/03_arrays.ipynb #cf413abe
 from dataclasses import dataclass
@@ -55,7 +55,7 @@ def checked_positions(positions: ArrayLike, scale: float = 1.0) -> Floats:
     points.flags.writeable = False
     return points
 
-# %% ../../nbs/basics/03_arrays.ipynb #3d89dcd7
+# %% ../../nbs/basics/03_arrays.ipynb #29110a2b
 @dataclass(frozen=True, eq=False)
 class Array:
     """Microphones in channel order, and what their shape lets them hear.
@@ -149,6 +149,11 @@ def moved(offsets: Floats, mirror: bool, angle: float) -> Floats:
     return np.asarray(offsets @ [direction(angle), direction(angle + (-90 if mirror else 90)), [0, 0, 1]])
 
 
+def turned(array: Array, angle: float) -> Array:
+    """`array` turned anticlockwise by `angle` degrees."""
+    return Array(moved(array.offsets, False, angle), array.name)
+
+# %% ../../nbs/basics/03_arrays.ipynb #52ac1f42
 def line(places: ArrayLike) -> Floats:
     """Positions along the x axis, in metres."""
     return np.pad(np.asarray(places, dtype=float)[:, None], [(0, 0), (0, 2)])

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['BLUR', 'RADIUS', 'HELD', 'Targets', 'blurred', 'pair_angles', 'targets']
 
-# %% ../../nbs/learning/02_targets.ipynb #992f860f
+# %% ../../nbs/learning/02_targets.ipynb #3c7d0921
 from typing import NamedTuple
 
 import numpy as np
@@ -13,7 +13,7 @@ import torch
 from torch import Tensor
 
 from ..basics.angles import Floats, direction, gap
-from ..models.pairs import ANGLES, choose_pairs
+from ..inference.pairs import ANGLES, choose_pairs
 from ..scenes.scene import Scene
 
 # %% ../../nbs/learning/02_targets.ipynb #64e7366a
