@@ -1,12 +1,13 @@
-# Every target first sets up .venv in this checkout.
+# Every target but publish first sets up .venv in this checkout.
 PYTHON ?= python3
 BIN := $(CURDIR)/.venv/bin
 export PATH := $(BIN):$(PATH)
 READY := .venv/.installed
+LIGHT := .venv/.light
 
-.PHONY: demo test lint lab docs export outputs install
+.PHONY: demo test lint lab docs export outputs graphs publish install
 
-demo: $(READY)  ## Follow a simulated talker; writes demo.png
+demo: $(LIGHT)  ## Follow a simulated conversation; writes demo.png. Installs no torch.
 	"$(BIN)/evidssl" demo
 
 test: lint  ## Lint, then run every notebook and every test
@@ -36,9 +37,21 @@ outputs: export  ## Run the notebooks and store their outputs
 	OMP_NUM_THREADS=1 TQDM_DELAY=600 MATPLOTLIBRC="$(CURDIR)/nbs" "$(BIN)/nbdev_test" --n-workers 2 --save
 	"$(BIN)/nbdev-clean"
 
+graphs: export  ## Trace SteerNet into the shipped ONNX graphs, after a change to its code
+	"$(BIN)/python" -c "from evidssl.models.onnx_graph import write_shipped_graphs; write_shipped_graphs()"
+
+publish:  ## Copy the named results of a run into the repository, as in: make publish RESULTS="scorecard recordings"
+	@test -n "$(RESULTS)" || { echo 'Name the results, as in: make publish RESULTS=accuracy' >&2; exit 1; }
+	cp $(foreach name,$(RESULTS),runs/results/$(name)*) nbs/experiments/results/
+
 install: $(READY)
 
-$(READY): settings.ini setup.py
+.venv/.light: settings.ini setup.py
+	$(PYTHON) -m venv .venv
+	"$(BIN)/python" -m pip install --editable .
+	touch $@
+
+.venv/.installed: settings.ini setup.py
 	$(PYTHON) -m venv .venv
 	"$(BIN)/python" -m pip install --editable ".[dev]"
 	touch $@

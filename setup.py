@@ -11,8 +11,8 @@ settings = parser["DEFAULT"]
 
 extras: dict[str, list[str]] = {}
 so_far: list[str] = []
-for extra in ("onnx", "train", "book", "dev"):
-    so_far = extras[extra] = so_far + settings[f"{extra}_requirements"].split()
+for extra in ("torch", "onnx", "train", "book", "dev"):
+    so_far = extras[extra] = so_far + settings[f"{extra}_requirements"].strip().splitlines()
 
 setup(
     version=settings["version"],
@@ -27,6 +27,6 @@ setup(
     extras_require=extras,
     entry_points={"console_scripts": settings["console_scripts"].split()},
     packages=find_packages(include=["evidssl*"]),
-    package_data={"evidssl": ["py.typed", "weights/*"]},
+    package_data={"evidssl": ["py.typed", "__init__.pyi", "weights/*"]},
     include_package_data=False,
 )

@@ -76,7 +76,7 @@ def test_unit_option(tmp_path):
     path.write_text("x,y\n40,0\n-20,35\n-20,-35\n")
     assert np.allclose(load_array(path, unit="mm").positions, TRIANGLE)
     path.write_text(SAME["units"])
-    with pytest.raises(InputError, match="header says mm"):
+    with pytest.raises(InputError, match="says mm"):
         load_array(path, unit="cm")
 
 
@@ -86,3 +86,25 @@ def test_round_trip(tmp_path, name):
     write_array(array, tmp_path / "a.csv")
     again = load_array(str(tmp_path / "a.csv"))
     assert np.allclose(again.positions, array.positions, atol=1e-9) and np.array_equal(again.grid, array.grid)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "x,y,height\n0.02,0,0.01\n0,0.02,0\n-0.02,0,0.03\n",
+        "x,y,z,unit\n2,0,1,cm\n0,20,0,mm\n-2,0,3,centimetres\n",
+        "x;y;Height;Units\n2;0;1;cm\n0;2;0;\n-2;0;3;\n",
+        "# unit: cm\nx,y,z\n2,0,1\n0,2,0\n-2,0,3\n",
+        "All positions in cm\nchannel,x,y,z,gain\n1,2,0,1,0.5\n2,0,2,0,1\n3,-2,0,3,2\n",
+    ],
+)
+def test_heights_and_units_under_their_usual_names(tmp_path, text):
+    (tmp_path / "a.csv").write_text(text)
+    assert np.allclose(load_array(tmp_path / "a.csv").positions, [[0.02, 0, 0.01], [0, 0.02, 0], [-0.02, 0, 0.03]])
+
+
+@pytest.mark.parametrize(("column", "values"), [("Hoehe", (0, 0.03)), ("scale", (0.1, 0.1)), ("channel", (1, 0))])
+def test_a_column_that_may_matter_is_named(tmp_path, column, values):
+    (tmp_path / "a.csv").write_text("x,y,{}\n0.02,0,{}\n-0.02,0,{}\n".format(column, *values))
+    with pytest.raises(InputError, match=f"'{column}'"):
+        load_array(tmp_path / "a.csv")

@@ -14,7 +14,6 @@ from evidssl.basics.arrays import Array, turned
 from evidssl.basics.audio import FRAME
 from evidssl.inference.model_files import Model, save_model
 from evidssl.learning.objectives import LOSSES
-from evidssl.learning.targets import targets
 from evidssl.models.one_array import OneArray
 from evidssl.models.registry import BACKBONES
 from evidssl.scenes.simulator import Simulator
@@ -49,7 +48,7 @@ def test_a_stream_a_batch_and_a_quiet_copy_give_the_same_scores(name):
         whole, state = network([clip], [array])[0], {}
         pieces = [network([piece], [array], state)[0] for piece in clip.split([FRAME, 4 * FRAME, 2 * FRAME], 1)]
         quiet = network([other, clip / 64], [array, array])[1]
-    assert whole.logits.shape == (7, 180) and whole.activity.shape == (7,)
+    assert whole.logits.shape == (7 * FRAME // network.frame, 180) and whole.activity.shape == whole.logits.shape[:1]
     for logits in (torch.cat([piece.logits for piece in pieces]), quiet.logits):
         torch.testing.assert_close(logits, whole.logits, atol=0.02, rtol=0)
 
@@ -58,7 +57,7 @@ def test_a_stream_a_batch_and_a_quiet_copy_give_the_same_scores(name):
 def test_every_loss_that_fits_reaches_every_weight(name, loss):
     network, scene = small(name), Simulator("paper-turned", frames=3, array=load_array("cross-4cm"))[1]
     (scores,) = network([torch.from_numpy(scene.audio)], [scene.array])
-    LOSSES[loss](scores, targets(scene)).backward()
+    LOSSES[loss](scores, LOSSES[loss].targets(scene)).backward()
     assert all(weight.grad.isfinite().all() for weight in network.parameters())
     assert any(weight.grad.any() for weight in network.parameters())
 
@@ -66,7 +65,10 @@ def test_every_loss_that_fits_reaches_every_weight(name, loss):
 @pytest.mark.parametrize("name", BACKBONES)
 def test_a_saved_model_keeps_its_evidence_and_its_array_and_survives_silence(tmp_path, name):
     evidence = LOSSES[BACKBONES[name].losses[0]].evidence
-    model, audio = Model(small(name).eval(), evidence, load_model().calibration), plane_wave("cross-4cm", 70, frames=3)
+    model, audio = (
+        Model(small(name).eval(), evidence, load_model("tcrnn").calibration),
+        plane_wave("cross-4cm", 70, frames=3),
+    )
     audio[:, :FRAME] = 0
     save_model(model, tmp_path / "model")
     before, after = (locate(audio, "cross-4cm", model=source) for source in (model, tmp_path / "model"))

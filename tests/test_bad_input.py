@@ -34,6 +34,15 @@ WITH_NAN = np.where(np.arange(AUDIO.shape[1]) == 16_000, np.nan, AUDIO)
         (AUDIO, {"sources": 0}, "1 to 6"),
         (AUDIO, {"sources": 1.5}, "whole number"),
         (AUDIO, {"level": 90}, "probability"),
+        (AUDIO, {"hop": 0.1}, "multiple of 0.064"),
+        (AUDIO, {"hop": "fast"}, "multiple of 0.064"),
+        (AUDIO, {"hop": 0.064, "model": "gcc-phat"}, "0.192 s, or use the default"),
+        (AUDIO, {"kind": "speach"}, "Did you mean 'speech'"),
+        (AUDIO, {"kind": "speech", "model": "gcc-phat"}, "cannot tell speech"),
+        (AUDIO, {"band": (9000, 12000)}, "125 to 8000 Hz"),
+        (AUDIO, {"band": (6000, 4000)}, "Widen it"),
+        (AUDIO, {"band": 4000}, "edges in hertz"),
+        (AUDIO, {"speed_of_sound": 1.48}, "metres per second"),
         (AUDIO, {"channels": [0, 1, 2, 2]}, "4 different"),
         (AUDIO, {"channels": [1, 2, 3, 4]}, "from 0 to 3"),
         (AUDIO, {"model": "stearnet"}, "Did you mean 'steernet'"),
@@ -83,10 +92,11 @@ FORMATS = [
 def test_every_format_whole_and_truncated(tmp_path, kind, subtype):
     path = tmp_path / f"Réunion à 9h.{kind}"
     soundfile.write(path, AUDIO.T, 16_000, subtype, format=kind)
-    assert_found(evidssl.locate(path, "respeaker-usb"), 200)
+    order = {"channels": [0, 1, 2, 3]} if kind == "OGG" else {}
+    assert_found(evidssl.locate(path, "respeaker-usb", **order), 200)
     path.write_bytes(path.read_bytes()[: path.stat().st_size * 3 // 4])
     with pytest.raises(InputError, match="truncated"):
-        evidssl.locate(str(path), "respeaker-usb")
+        evidssl.locate(str(path), "respeaker-usb", **order)
 
 
 @pytest.mark.parametrize("length", [0x7FFFF000, 0x80000000, 0xFFFFFFFF])
@@ -141,6 +151,7 @@ def test_moved_loopback_channels_are_named():
     assert not track.active.any()
 
 
+@pytest.mark.filterwarnings("ignore:No bearing")
 @pytest.mark.parametrize("fault", ["inverted", "hissing", "swapped"])
 def test_one_miswired_microphone_gives_no_confident_error(fault):
     wrong = []

@@ -15,6 +15,7 @@ import evidssl
 from evidssl.basics.angles import gap
 from evidssl.basics.presets import PRESETS
 from evidssl.inference.track import COLUMNS
+from evidssl.use.demo import SEATS
 
 ARRAY = ["--array", "respeaker-usb"]
 
@@ -26,14 +27,14 @@ def test_the_formats_agree_with_python(run, recording):
     (record,) = json.loads(results["json"][1])
     for table in (pd.read_csv(io.StringIO(results["CSV"][1])), pd.DataFrame(record["rows"])):
         pd.testing.assert_frame_equal(table, expected, atol=0.006, check_dtype=False)
-    assert results["table"][1].split()[:7] == list(COLUMNS)
-    assert f"Whole recording: {record['bearings'][0]:.1f}°" in results["table"][1]
+    assert results["table"][1].split("\n\n")[1].split()[:7] == list(COLUMNS)
+    assert results["table"][1].startswith(f"Whole recording: {record['bearings'][0]:.1f}°")
 
 
 def test_no_bearing_is_shown_in_silence_and_a_line_states_its_side(run, tmp_path):
     soundfile.write(tmp_path / "hush.wav", np.zeros((8000, 2)), 16_000)
     status, out, _ = run("locate", tmp_path / "hush.wav", "--array", "pair-8cm", "--plot", tmp_path / "hush.svg")
-    assert status == 0 and out.splitlines()[1].split() == ["0.096", "0", "-", "-", "-", "1.00", "no"]
+    assert status == 0 and out.splitlines()[4].split() == ["0.096", "0", "-", "-", "-", "1.00", "no", "-"]
     assert "No directional source" in out and "0° anticlockwise to 180°" in out
     assert "two sides" in run("locate", tmp_path / "hush.wav", "--array", "pair-8cm", "--format", "csv")[2]
 
@@ -45,7 +46,7 @@ def test_one_bad_file_does_not_stop_the_rest_and_names_stay_text(run, recording,
     status, out, err = run("locate", "=1+1,$\\x$.wav", "gone\n.wav", "two.flac", *ARRAY, "--format", "csv")
     assert status == 1 and err == "Error: gone\\n.wav does not exist. Check the path.\n"
     table = pd.read_csv(io.StringIO(out))
-    assert list(table) == ["file", *COLUMNS, "elevation"] and list(table.file.unique()) == [
+    assert list(table) == ["file", *COLUMNS, "elevation", "speech"] and list(table.file.unique()) == [
         "'=1+1,$\\x$.wav",
         "two.flac",
     ]
@@ -75,7 +76,7 @@ def test_a_failed_plot_leaves_the_old_one(run, recording, monkeypatch):
     content = picture.read_bytes()
 
     def full_disk(figure, path, **options):
-        path.write_bytes(b"half")
+        path.write(b"half")
         raise OSError("No space left on device")
 
     monkeypatch.setattr(Figure, "savefig", full_disk)
@@ -115,11 +116,10 @@ def test_mistakes_are_one_line_and_write_nothing(run, tmp_path, monkeypatch, wor
 def test_demo(run, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     status, out, _ = run("demo")
-    table = pd.read_csv(io.StringIO(out), sep=r"\s+", na_values="-")
-    burst = table.time.between(4.0, 5.4)
+    turns = pd.read_csv(io.StringIO(out.split("\n\n")[1]))
     assert status == 0 and (tmp_path / "demo.png").read_bytes().startswith(b"\x89PNG")
-    assert table.uncertainty[burst].mean() > 2 * table.uncertainty[~burst].mean()
-    assert gap(table.azimuth[~burst], table.truth[~burst]).mean() < 4
+    assert [line.split()[3] for line in out.splitlines()[2:6]] == ["yes", "yes", "yes", "no"]
+    assert gap(turns.groupby("source", sort=False).azimuth.median().to_numpy(), SEATS).max() < 3
 
 
 def test_arrays_and_models(run, tmp_path):
@@ -127,7 +127,7 @@ def test_arrays_and_models(run, tmp_path):
     (tmp_path / "a.csv").write_text(run("arrays", "uma-16", "--plot", tmp_path / "a.png")[1])
     assert np.allclose(evidssl.load_array(tmp_path / "a.csv").positions, PRESETS["uma-16"].positions)
     assert (tmp_path / "a.png").exists() and "steernet" in run("models")[1]
-    assert json.loads(run("models", "steernet")[1])["loss"] == "ordinal"
+    assert json.loads(run("models", "steernet")[1])["loss"] == "presence"
 
 
 def imported_by(*words):
@@ -140,11 +140,18 @@ def test_commands_import_only_what_they_need(recording):
     assert not imported_by("--help") & {"torch", "numpy"}
     assert "torch" not in imported_by("arrays")
     modules = imported_by("locate", recording, *ARRAY)
-    assert "torch" in modules and not modules & {"torchaudio", "lightning", "pandas", "matplotlib", "scipy", "numba"}
+    assert "onnxruntime" in modules and not modules & {"torch", "pandas", "matplotlib", "scipy.signal", "joblib"}
+
+
+def test_a_clean_run_writes_nothing_to_standard_error(recording):
+    done = subprocess.run(
+        [sys.executable, "-m", "evidssl", "locate", recording, *ARRAY], capture_output=True, check=True
+    )
+    assert done.stderr == b"" and b"Whole recording" in done.stdout
 
 
 def test_a_closed_pipe_is_quiet(recording):
     command = [sys.executable, "-m", "evidssl", "locate", recording, *ARRAY]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
         process.stdout.close()
-        assert b"Error" not in process.stderr.read()  # a slow machine may show a progress bar
+        assert process.stderr.read() == b""

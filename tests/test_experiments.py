@@ -2,6 +2,7 @@
 
 import ast
 import json
+import re
 import shlex
 from pathlib import Path
 
@@ -22,6 +23,9 @@ TINY = {"steps": 1, "batch": 2, "frames": 3, "calibration_scenes": 8}
 SMALLER = {
     "training": TINY | {"workers": 0, "calibration_scenes": 24},
     "training.second": TINY | {"workers": 0, "calibration_scenes": 24, "start": "steernet"},
+    "training.third": TINY | {"workers": 0, "calibration_scenes": 24, "start": "steernet"},
+    "conversation": {"meetings": 1, "seconds": 8},
+    "separation": {"meetings": 1, "seconds": 6, "passes": 1},
     "fine_tuning": {"changes": TINY | {"calibration_scenes": 12}, "clips": 1, "runs": None},
     "scorecard": {"clips": 1},
     "benchmark": {
@@ -76,7 +80,7 @@ def test_an_experiment_runs_and_writes_its_results(tmp_path, runs, monkeypatch, 
         settings |= {"runs": str(runs), "changes": TINY}
     _, source, _, *options = documented(name)
     # Of the folders that the command names, the output goes elsewhere and the rest become synthetic sound.
-    options = [word.replace("runs/steernet-first", settings["output"]) for word in options]
+    options = [re.sub(r"runs/steernet-\w+", settings["output"], word) for word in options]
     options = ["None" if word.startswith(("DATA", "LOCATA")) else word for word in options]
     monkeypatch.chdir(ROOT)
     words = [source, str(tmp_path / "out.ipynb"), *options, "-y", yaml.safe_dump(settings, sort_keys=False)]
@@ -104,6 +108,7 @@ def test_a_parameter_file_names_only_what_exists(path):
     (source,) = ("".join(cell["source"]) for cell in cells if "parameters" in cell["metadata"].get("tags", ()))
     settings = yaml.safe_load(path.read_text())
     assert settings.keys() <= {line.targets[0].id for line in ast.parse(source).body}
+    assert settings.get("output", "runs/").startswith("runs/"), "a trial must not touch the published results"
     assert all(model in SHIPPED or (ROOT / model).is_file() for model in settings.get("models", {}).values())
 
 

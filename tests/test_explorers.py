@@ -59,5 +59,6 @@ def test_an_upload_is_drawn_once_its_array_is_chosen(pictures, recording, capsys
 def test_without_ipywidgets_the_error_names_the_extra(monkeypatch):
     monkeypatch.setitem(sys.modules, "ipywidgets", None)
     monkeypatch.delitem(sys.modules, "evidssl.use.explore_room", raising=False)
+    monkeypatch.delitem(vars(evidssl), "explore_room", raising=False)
     with pytest.raises(ModuleNotFoundError, match=r"\[book\]"):
         evidssl.explore_room()

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import evidssl
 
-LAYERS = ["basics", "inference", "diagnostics", "scenes", "models", "learning", "use", "studies", "cli"]
+LAYERS = ["basics", "inference", "separation", "diagnostics", "scenes", "models", "learning", "use", "studies", "cli"]
 
 
 def contents(folder, pattern):
@@ -31,10 +31,11 @@ def test_exports_match_clean_notebooks(root, tmp_path):
 
 
 def test_no_import_runs_against_the_layers(root):
-    for name, source in contents(root / "evidssl", "*/*.py").items():
+    for name, source in contents(root / "evidssl", "*/**/*.py").items():
         allowed = LAYERS[: LAYERS.index(name.split("/")[0]) + 1]
         for node in ast.walk(ast.parse(source)):
-            if isinstance(node, ast.ImportFrom) and (node.level == 2 or (node.module or "").startswith("evidssl.")):
+            depth = name.count("/") + 1  # of a relative import that leaves the layer
+            if isinstance(node, ast.ImportFrom) and (node.level == depth or (node.module or "").startswith("evidssl.")):
                 assert node.module.removeprefix("evidssl.").split(".")[0] in allowed, f"{name} imports {node.module}"
 
 

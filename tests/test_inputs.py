@@ -16,13 +16,13 @@ AUDIO = plane_wave("uma-16", 200, frames=4)
 @pytest.fixture
 def mono(tmp_path):
     for number, channel in enumerate(AUDIO, 1):
-        soundfile.write(tmp_path / f"{'Mic' if number % 2 else 'mic'}{number}.WAV", channel, 16_000)
+        soundfile.write(tmp_path / f"mic{number}.WAV", channel, 16_000)
     return sorted(tmp_path.iterdir())
 
 
-def test_mono_files_in_any_order_or_as_a_folder(tmp_path, mono, run):
+def test_mono_files_as_a_shell_lists_them_or_as_a_folder(tmp_path, mono, run):
     (tmp_path / "notes.txt").write_text("take one")
-    assert_found(evidssl.locate(mono[::-1], "uma-16"), 200)
+    assert_found(evidssl.locate(mono, "uma-16"), 200)
     for given in (mono, [tmp_path]):
         status, out, _ = run("locate", *given, "--array", "uma-16", "--format", "json")
         assert status == 0 and [file["bearings"] for file in json.loads(out)] == [[pytest.approx(200, abs=2)]]
@@ -37,9 +37,38 @@ def test_mono_files_that_are_not_numbered_keep_their_order(tmp_path):
         evidssl.locate(tmp_path, "pair-8cm")
 
 
+@pytest.mark.parametrize(
+    "names",
+    [
+        ["take", "take-2", "take-3", "take-4"],
+        ["take", "take (2)", "take (3)", "take (4)"],
+        ["Mic8", "mic9", "mic10", "mic11"],
+        ["2024-05-01 ch0", "2024-05-01 ch1", "2024-05-01 ch2", "2024-05-01 ch3"],
+    ],
+)
+def test_a_shells_order_and_a_folder_give_the_right_bearing(tmp_path, run, names):
+    for name, channel in zip(names, plane_wave("respeaker-usb", 180), strict=True):
+        soundfile.write(tmp_path / f"{name}.wav", channel, 16_000)
+    for given in (sorted(tmp_path.iterdir()), [tmp_path]):
+        status, out, err = run("locate", *given, "--array", "respeaker-usb", "--format", "json")
+        assert (status, err) == (0, "") and json.loads(out)[0]["bearings"] == [pytest.approx(180, abs=2)]
+
+
+def test_a_list_is_taken_as_it_was_meant_or_refused(tmp_path, run):
+    def saved(*names):
+        for name, channel in zip(names, plane_wave("pair-8cm", 50), strict=True):
+            soundfile.write(tmp_path / f"{name}.wav", channel, 16_000)
+        return [tmp_path / f"{name}.wav" for name in names]
+
+    assert_found(evidssl.locate(saved("mic2", "mic1"), "pair-8cm"), 50)
+    with pytest.raises(InputError, match="order"):
+        evidssl.locate(saved("mic10", "mic2"), "pair-8cm")  # meant so, or sorted by name?
+    assert "in this order: left.wav, right.wav" in run("locate", *saved("left", "right"), "--array", "pair-8cm")[2]
+
+
 def test_mono_files_that_do_not_belong_together(mono):
     with pytest.raises(InputError, match="15 channels"):
-        evidssl.locate(mono[1:], "uma-16")
+        evidssl.locate(mono[1:][::-1], "uma-16")
     soundfile.write(mono[3], AUDIO[0, :-1], 16_000)
     with pytest.raises(InputError, match="rate or length"):
         evidssl.locate(mono, "uma-16")

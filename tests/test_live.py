@@ -7,12 +7,14 @@ import subprocess
 import sys
 from contextlib import nullcontext
 from types import SimpleNamespace
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
 import soundfile
 import soxr
-from signals import plane_wave
+from devices import device_entry, sound_system
+from signals import padded_24, plane_wave
 
 AUDIO = np.pad(plane_wave("respeaker-usb", 200), [(1, 1), (0, 0)])
 
@@ -35,8 +37,10 @@ def assert_followed(out):
         (encoded(subtype="FLOAT"), "--encoding f32"),
         (encoded(AUDIO[1:5], 44_100, "WAV"), ""),
         (encoded(kind="WAVEX", subtype="PCM_32"), ""),
+        (padded_24(AUDIO)[44:], "--encoding S24_LE"),
+        (padded_24(AUDIO), ""),
     ],
-    ids=["raw", "s24", "float", "wav", "extensible"],
+    ids=["raw", "s24", "float", "wav", "extensible", "padded", "padded wav"],
 )
 def test_a_pipe(run, monkeypatch, content, options):
     monkeypatch.setattr(sys, "stdin", SimpleNamespace(buffer=io.BytesIO(content)))
@@ -62,11 +66,47 @@ def test_a_device_that_drops_audio_until_ctrl_c(run, monkeypatch):
         return chunks.pop(0)
 
     stream = SimpleNamespace(read=read)
-    stand_in = SimpleNamespace(InputStream=lambda *_, **__: nullcontext(stream), PortAudioError=OSError)
+    stand_in = sound_system([device_entry(2, "USB", rate=16_000)] * 3, lambda *_, **__: nullcontext(stream))
     monkeypatch.setitem(sys.modules, "sounddevice", stand_in)
     status, out, err = run("listen", "--array", "respeaker-usb", "--device", "2")
     assert (status, err.count("\n")) == (0, 1) and "dropped at 0.20 s" in err
     assert_followed(out)
+
+
+def test_padded_samples_are_not_read_as_packed_ones(run, monkeypatch):
+    monkeypatch.setattr(sys, "stdin", SimpleNamespace(buffer=io.BytesIO(padded_24(AUDIO)[44:])))
+    status, _, err = run("listen", "-", "--array", "respeaker-usb", "--encoding", "s24")
+    assert status == 1 and "s24_le" in err
+
+
+def test_a_device_under_several_host_apis_is_opened_at_its_own_rate(run, monkeypatch):
+    entries = [
+        device_entry(0, "ReSpeaker", channels=2),
+        device_entry(1, "ReSpeaker 4 Mic", 1),
+        device_entry(2, "ReSpeaker 4 Mic", 2),
+    ]
+    opened, audio = [], soxr.resample(AUDIO.T, 16_000, 48_000)
+
+    def stream(rate, **options):
+        opened.append((rate, options["device"], options["latency"]))
+        return nullcontext(
+            SimpleNamespace(read=Mock(side_effect=[(audio, False), (0 * audio[:4000], False), KeyboardInterrupt]))
+        )
+
+    monkeypatch.setitem(sys.modules, "sounddevice", sound_system(entries, stream))
+    assert_followed(run("listen", "--array", "respeaker-usb", "--device", "respeaker")[1])
+    assert opened == [(48_000, 1, 0.08)]
+    entries.append(device_entry(3, "ReSpeaker 6 Mic", 1))
+    assert (
+        "1 (ReSpeaker 4 Mic), 3 (ReSpeaker 6 Mic)" in run("listen", "--array", "respeaker-usb", "--device", "resp")[2]
+    )
+
+
+@pytest.mark.filterwarnings("always:Channel")
+def test_json_lines_carry_the_streams_faults(run, monkeypatch):
+    monkeypatch.setattr(sys, "stdin", SimpleNamespace(buffer=io.BytesIO(encoded(AUDIO * (np.arange(6) != 3)[:, None]))))
+    _, out, err = run("listen", "-", "--array", "respeaker-usb")
+    assert json.loads(out.splitlines()[-1])["faults"] == [{"kind": "dead", "channels": [3]}] and "left out" in err
 
 
 @pytest.mark.parametrize("ending", ["ctrl-c", "closed pipe"])

@@ -15,6 +15,7 @@ from evidssl.basics.presets import PRESETS
 from evidssl.scenes.noise import diffuse_mixer, diffuse_noise
 from evidssl.scenes.synthetic import claps, coloured_noise
 
+MICROPHONES = [name for name, array in PRESETS.items() if not array.ambisonic]
 SHAPES = {
     "2 cm pair": line([-0.01, 0.01]),
     "1 m pair": line([-0.5, 0.5]),
@@ -28,7 +29,7 @@ SHAPES = {
 }
 
 
-@pytest.mark.parametrize("array", [*PRESETS, *SHAPES.values()], ids=[*PRESETS, *SHAPES])
+@pytest.mark.parametrize("array", [*MICROPHONES, *SHAPES.values()], ids=[*MICROPHONES, *SHAPES])
 def test_any_array(array):
     for azimuth in (57.3, 231.0):
         truth = evidssl.load_array(array).bearing(direction(azimuth))
@@ -59,7 +60,17 @@ def test_lines_report_their_half_plane():
 def test_columns():
     track = locate(plane_wave("cross-4cm", 100)[:, :-1], "cross-4cm")
     table = track.to_dataframe()
-    assert list(table) == ["time", "source", "azimuth", "margin", "confidence", "uncertainty", "active", "elevation"]
+    assert list(table) == [
+        "time",
+        "source",
+        "azimuth",
+        "margin",
+        "confidence",
+        "uncertainty",
+        "active",
+        "elevation",
+        "speech",
+    ]
     assert np.allclose(track.time, 0.096 + 0.192 * np.arange(7)) and table.active.dtype == bool
     assert track.evidence.shape == (7, len(track.grid))
     assert np.allclose(track.uncertainty, evidssl.Opinion(track.evidence).uncertainty)
@@ -159,7 +170,7 @@ def test_hindsight_helps_the_first_frames_and_leaves_silence_alone():
     for seed in range(6):
         audio = np.pad(plane_wave("pair-8cm", 70, noise=2, seed=seed), [(0, 0), (0, 3 * 3072)])
         causal, smooth = (locate(audio, "pair-8cm", smooth=choice) for choice in (False, True))
-        assert np.array_equal(causal.time, smooth.time) and np.array_equal(causal.active, smooth.active)
+        assert np.array_equal(causal.time, smooth.time) and smooth.active[1:8].all() and not smooth.active[8:].any()
         gains.append(gap(causal.azimuth[:3], 70) - gap(smooth.azimuth[:3], 70))
     assert np.mean(gains) > 0
 

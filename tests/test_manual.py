@@ -19,6 +19,7 @@ import numpy as np
 import pytest
 import soundfile
 import yaml
+from devices import device_entry, sound_system
 from pages import PAGES, ROOT, blocks, commands, prose
 from ports import free_port
 from signals import plane_wave
@@ -67,7 +68,7 @@ def desk(tmp_path, monkeypatch):
         audio = soundfile.read("device.wav" if channels == 6 else "meeting.wav", dtype="float32")[0]
         return nullcontext(SimpleNamespace(read=Mock(side_effect=[(audio, False), KeyboardInterrupt])))
 
-    monkeypatch.setitem(sys.modules, "sounddevice", SimpleNamespace(InputStream=device, PortAudioError=OSError))
+    monkeypatch.setitem(sys.modules, "sounddevice", sound_system([device_entry(0, "ReSpeaker", rate=16_000)], device))
     monkeypatch.setattr(recipes, "make_recipe", lambda settings: recipes.Recipe(**settings | TINY))
 
 
@@ -100,7 +101,9 @@ def test_a_page(desk, run, request, capsys, page):
         for command in commands(block) if language == "sh" else ():
             if command.startswith("make"):  # in this environment; `make test` is what runs this, so it is only printed
                 dry = " --dry-run" * (command != "make demo")
-                status, out = in_shell(f"{command}{dry} READY= BIN={shlex.quote(str(Path(sys.executable).parent))}")
+                status, out = in_shell(
+                    f"{command}{dry} READY= LIGHT= BIN={shlex.quote(str(Path(sys.executable).parent))}"
+                )
             elif command.startswith("evidssl"):
                 status, out, _ = run(*shlex.split(command.replace("$WORKERS", "0"))[1:])
             else:

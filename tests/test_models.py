@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -10,7 +11,9 @@ from signals import locate, plane_wave
 
 import evidssl
 from evidssl import InputError, build_model, load_array, load_model
-from evidssl.inference.model_files import SHIPPED, save_model
+from evidssl.basics.angles import gap
+from evidssl.inference.backends import OnnxBackend
+from evidssl.inference.model_files import SHIPPED, digest, read_stored, save_model
 from evidssl.learning.recipes import Recipe
 
 
@@ -26,26 +29,24 @@ def test_every_weight_learns_even_after_inference_on_the_same_array():
     array, audio = load_array("cross-4cm"), plane_wave("cross-4cm", 70, frames=3)
     locate(audio, array)
     network = build_model("steernet")
-    torch.nn.init.normal_(network.head.shape.weight)
     (scores,) = network([torch.from_numpy(audio)], [array])
-    (scores.logits[:, 35].sum() + scores.activity.sum()).backward()
+    (scores.logits[:, 35].sum() + scores.misfit.sum() + scores.smoothed[:, :, 35].sum()).backward()
     assert all(weight.grad.isfinite().all() for weight in network.parameters())
     assert network.weigher.stem.weight.grad.any()
 
 
-def test_the_shipped_model_is_small_and_was_made_by_the_committed_recipe(root):
-    settings = yaml.safe_load((root / "nbs/experiments/params/training.second.yaml").read_text())
-    recipe = Recipe(**{name: value for name, value in settings.items() if name in Recipe.model_fields})
-    model = load_model()
-    assert SHIPPED["steernet"].stat().st_size < 2_000_000
-    assert (Recipe(**model.card["recipe"]), model.card["loss"], model.evidence) == (recipe, "ordinal", "exp")
+def test_the_shipped_model_is_small_and_was_made_by_the_committed_recipes(root):
+    card = load_model().card
     listed = (root / "nbs/experiments/training-data.csv").read_text(encoding="utf-8")
-    first = Recipe(**yaml.safe_load((root / "nbs/experiments/params/training.yaml").read_text()))
-    assert Recipe(**model.card["started from"]["recipe"]) == first
-    assert listed.count("\nspeech/train/") == model.card["data"]["speech"]["files"]
+    assert listed.count("\nspeech/train/") == card["data"]["speech"]["files"]
+    assert SHIPPED["steernet"].stat().st_size < 2_000_000
+    for stage in ("training.third", "training.second", "training"):
+        settings = yaml.safe_load((root / f"nbs/experiments/params/{stage}.yaml").read_text())
+        assert Recipe(**card["recipe"]) == Recipe(**settings)
+        card = card["started from"]
 
 
-@pytest.mark.parametrize("name", sorted(SHIPPED.keys() - {"steernet"}))
+@pytest.mark.parametrize("name", sorted(SHIPPED.keys() - {"steernet", "steernet-pairwise"}))
 def test_the_other_shipped_models_were_made_by_their_recipes(root, name):
     recipe = Recipe(**yaml.safe_load((root / f"nbs/experiments/recipes/shipped/{name}.yaml").read_text()))
     assert Recipe(**load_model(name).card["recipe"]) == recipe and SHIPPED[name].stat().st_size < 3_100_000
@@ -61,22 +62,45 @@ def test_a_saved_model_gives_the_same_track_and_leaves_the_random_stream_alone(t
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
-        ({"format": 2}, "newer"),
+        ({"format": 3}, "newer"),
         ({"backbone": "os.system"}, "no backbone"),
         ({"evidence": "eval"}, "no evidence function"),
         ({"options": {"width": 16}}, "damaged"),
         ({"options": {"width": 10**6}}, "out of range"),
         ({"options": None}, "damaged"),
-        ({"calibration": {"causal": {"format": 1}}}, "calibration"),
+        ({"calibration": {"causal": {"format": 2}}}, "calibration"),
         ({"calibration": []}, "damaged"),
     ],
 )
 def test_damaged_headers(tmp_path, change, cause):
     with safe_open(SHIPPED["steernet"], "pt") as file:
         header = json.loads(file.metadata()["evidssl"]) | change
+    del header["digest"]
+    header["digest"] = digest(read_stored(SHIPPED["steernet"])[1], header)
     save_file(load_file(SHIPPED["steernet"]), tmp_path / "m", {"evidssl": json.dumps(header)})
     with pytest.raises(InputError, match=cause):
         evidssl.Locator("pair-8cm", 16_000, model=tmp_path / "m")
+
+
+@pytest.mark.parametrize("name", ["steernet", "steernet-pairwise", "tcrnn"])
+@pytest.mark.parametrize("part", [slice(-4096, None), slice(200_000, 204_096)], ids=["end", "middle"])
+def test_a_file_with_a_zeroed_block_is_refused(tmp_path, name, part):
+    content = bytearray(SHIPPED[name].read_bytes())
+    content[part] = bytes(4096)
+    (tmp_path / "m").write_bytes(content)
+    with pytest.raises(InputError, match="damaged"):
+        load_model(tmp_path / "m")
+
+
+@pytest.mark.parametrize("smooth", [False, True])
+@pytest.mark.parametrize("array", ["pair-8cm", "ps3-eye", "respeaker-usb", "uma-16", "dcase-mic"])
+def test_the_shipped_graphs_agree_with_torch(array, smooth):
+    model, audio = load_model(), plane_wave(array, 70, frames=12, noise=0.3)
+    ours, theirs = (
+        locate(audio, array, model=replace(model, backend=b), smooth=smooth) for b in (model.backend, model.network)
+    )
+    assert isinstance(model.backend, OnnxBackend), "run `make graphs`"
+    assert gap(ours.azimuth, theirs.azimuth).max() < 0.1 and np.allclose(ours.confidence, theirs.confidence, atol=0.002)
 
 
 def test_other_files_are_refused_and_never_run(tmp_path):

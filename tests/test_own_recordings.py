@@ -11,6 +11,7 @@ from signals import plane_wave
 
 import evidssl
 from evidssl import InputError, load_array, load_model
+from evidssl.basics.angles import direction
 from evidssl.scenes.corpora import Sounds
 from evidssl.scenes.labels import read_labels
 from evidssl.scenes.protocols.measured import Responses
@@ -63,6 +64,11 @@ def test_a_windows_code_page_a_row_of_units_a_total_and_a_name_like_a_comment(tm
         ("file,azimuth\nb.wav,3\n", "not there"),
         ("file,azimuth,angle\na.wav,3,4\n", "two columns"),
         ("file,azimuth,start,end\na.wav,3,4,2\n", "before its end"),
+        ("file,azimuth,time\na.wav,3,4\n", "'time' may change"),
+        ("file,azimuth,start frame,end frame\na.wav,3,4,9\n", "'start frame' may change"),
+        ("file,azimuth,offset\na.wav,3,4\n", "'offset' may change"),
+        ("file,azimuth,unit\na.wav,3,rad\n", "'unit' may change"),
+        ("file,azimuth,von,bis\na.wav,3,0,4\na.wav,90,4,8\n", "'von' may change"),
     ],
 )
 def test_tables_that_cannot_be_read(tmp_path, text, cause):
@@ -70,6 +76,44 @@ def test_tables_that_cannot_be_read(tmp_path, text, cause):
     (tmp_path / "labels.csv").write_text(text)
     with pytest.raises(InputError, match=cause):
         read_labels(tmp_path / "labels.csv")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "start,end\n1.5,64",
+        "Start time (s),End time (s)\n1.5,64",
+        "onset,offset\n1.5,64",
+        "t_start,t_end\n1.5,64",
+        "startTime,stopTime\n1.5 s,64 s",
+        "From,To\n0:01.5,1:04",
+        "begin [ms],end [ms]\n1500,64000",
+        "start,duration,speaker,distance (m),sample rate\n1.5,62.5,7,2,48000",
+    ],
+)
+def test_times_under_their_usual_names(tmp_path, text):
+    (tmp_path / "録音（１）.wav").touch()  # noqa: RUF001
+    header, row = text.split("\n")
+    (tmp_path / "labels.csv").write_text(f"file,azimuth,{header}\n録音（１）.wav,30,{row}\n", "utf-8")  # noqa: RUF001
+    assert read_labels(tmp_path / "labels.csv")[0].spans.tolist() == [[30, 1.5, 64]]
+
+
+def test_200_000_rows(tmp_path):
+    (tmp_path / "a.wav").touch()
+    rows = "".join(f"a.wav,{n % 360},{n / 50},{(n + 1) / 50}\n" for n in range(200_000))
+    (tmp_path / "labels.csv").write_text(f"file,azimuth,start,end\n{rows}")
+    truth = read_labels(tmp_path / "labels.csv")[0].truth(load_array("uma-8"), np.ones(20_833))
+    assert truth.azimuth.shape == (1, 20_833) and truth.azimuth[0, 100] == pytest.approx(int(100.5 * 0.192 * 50) % 360)
+
+
+def test_evaluate_leads_with_what_it_detected_and_scores_elevation(tmp_path, run):
+    soundfile.write(tmp_path / "a.wav", np.random.default_rng(0).normal(0, 0.1, (32_000, 7)), 16_000)
+    (tmp_path / "labels.csv").write_text("file,azimuth,elevation\na.wav,30,44\n")
+    words = "evaluate", tmp_path / "labels.csv", "--array", "uma-8"
+    assert (out := run(*words)[1]).startswith("Detected 0 %") and "covered" not in out
+    soundfile.write(tmp_path / "a.wav", plane_wave("uma-8", 30, elevation=34).T, 16_000)
+    overall = json.loads(run(*words, "--format", "json")[1])["overall"]
+    assert overall["detected"] > 90 and overall["elevation_mae"] == pytest.approx(10, abs=4)
 
 
 def test_evaluate_then_calibrate(tmp_path, labels, run):
@@ -94,12 +138,12 @@ def test_sources_that_overlap_and_follow_each_other(tmp_path):
     assert set(result.bearings.truth.round()) == {40, 150, 280} and result.bearings.miss.abs().median() < 2
 
 
-def write_sofa(path, array):
+def write_sofa(path, array, label=lambda azimuth: azimuth):
     places = np.array([[angle, 0, 1.5] for angle in ANGLES] + [[0, 60, 1.5]])
     click = np.eye(200)[50]
     with h5py.File(path, "w") as file:
         file["Data.IR"] = [plane_wave(array, angle, sound=click, noise=0) for angle in places[:, 0]]
-        file["SourcePosition"], file["Data.SamplingRate"] = places, [16_000.0]
+        file["SourcePosition"], file["Data.SamplingRate"] = np.c_[label(places[:, 0]), places[:, 1:]], [16_000.0]
         file["SourcePosition"].attrs["Type"] = b"spherical"
 
 
@@ -114,6 +158,25 @@ def test_scenes_from_responses_have_their_source_where_the_label_says(tmp_path):
         Responses.read(tmp_path / "device.sofa", load_array("pair-8cm"))
 
 
+def test_a_sofa_file_is_read_as_its_listener_sees_it(tmp_path):
+    write_sofa(tmp_path / "device.sofa", "cross-4cm")
+    with h5py.File(tmp_path / "device.sofa", "r+") as file:
+        places = file["SourcePosition"]
+        places[...] = [2, 3, 1] + 1.5 * direction(places[:, 0] + 90, places[:, 1])
+        places.attrs["Type"] = b"cartesian"
+        file["ListenerPosition"], file["ListenerView"] = [[2, 3, 1]], [[90, 0, 1]]
+        file["ListenerView"].attrs["Type"] = b"spherical"
+    assert np.allclose(Responses.read(tmp_path / "device.sofa", load_array("cross-4cm")).azimuths, ANGLES)
+
+
+@pytest.mark.parametrize("array", ["cross-4cm", "pair-8cm"])
+@pytest.mark.parametrize("label", [lambda a: a + 90, lambda a: a - 20, lambda a: 180 - a], ids=["90", "20", "mirrored"])
+def test_a_turned_or_mirrored_set_is_never_taught(tmp_path, array, label):
+    write_sofa(tmp_path / "device.sofa", array, label)
+    with pytest.raises(InputError, match="not those of the array"):
+        Responses.read(tmp_path / "device.sofa", load_array(array))
+
+
 @pytest.mark.parametrize("kind", ["responses", "recordings"])
 def test_fine_tuning_starts_from_the_shipped_weights_and_binds_the_array(tmp_path, labels, run, kind):
     write_sofa(tmp_path / "device.sofa", "cross-4cm")
@@ -123,7 +186,7 @@ def test_fine_tuning_starts_from_the_shipped_weights_and_binds_the_array(tmp_pat
     assert "their array" in run(*words)[2]
     status, out, _ = run(*words, "--array", "cross-4cm", "--workers", 0)
     model = load_model(out.strip())
-    assert status == 0 and model.card["data"]["measured"]["files"] == (9 if kind == "recordings" else 12)
+    assert status == 0 and model.card["data"]["measured"]["files"] == 9
     assert evidssl.evaluate(labels, "cross-4cm", model=model).overall["mae"] < 8
     with pytest.raises(InputError, match="made for the array 'cross-4cm'"):
         evidssl.Locator("respeaker-usb", 16_000, model=model)

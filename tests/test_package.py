@@ -8,7 +8,11 @@ import zipfile
 
 BLOCK_EXTRAS = """
 import sys
-sys.modules.update(dict.fromkeys(["torchaudio", "lightning", "nbdev", "fastcore", "pytorch_optimizer", "yaml"]))
+class Absent:
+    def find_spec(self, name, *_):
+        if name in ["torch", "numba", "onnx", "lightning", "nbdev", "fastcore", "h5py", "yaml"]:
+            raise ModuleNotFoundError(name, name=name)
+sys.meta_path.insert(0, Absent())
 import evidssl.cli.main
 assert "site" in evidssl.__file__
 raise SystemExit(evidssl.cli.main.main(sys.argv[1:]))
@@ -29,4 +33,15 @@ def test_the_wheel(root, tmp_path, recording):
 
     assert run("demo").returncode == 0 and (tmp_path / "demo.png").exists()
     assert "Whole recording" in run("locate", recording, "--array", "respeaker-usb").stdout
-    assert "[train]" in run("train", "out").stderr
+    (tmp_path / "labels.csv").write_text("file,azimuth\n" + "".join(f"{n}.wav,200\n" for n in range(10)))
+    for number in range(10):
+        shutil.copy(recording, tmp_path / f"{number}.wav")
+    for words in (
+        "calibrate labels.csv --output room.safetensors",
+        "evaluate labels.csv --model room.safetensors --smooth",
+        "check 0.wav",
+        "separate 0.wav --output talkers",
+    ):
+        assert (done := run(*words.split(), "--array", "respeaker-usb")).returncode == 0, done.stderr
+    assert "tcrnn" in run("models").stdout and "[train]" in run("train", "out").stderr
+    assert "[torch]" in run("locate", recording, "--array", "respeaker-usb", "--model", "srp-phat").stderr

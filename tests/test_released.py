@@ -5,6 +5,7 @@ import pytest
 import soundfile
 
 import evidssl
+from evidssl.inference.model_files import SHIPPED
 from evidssl.scenes.sets import read_set
 
 
@@ -32,3 +33,12 @@ def test_model_and_calibration_format_1(released, mode, name):
     expected = pd.read_csv(released / f"{name}.{mode}.csv")
     pd.testing.assert_frame_equal(track.to_dataframe(), expected, rtol=0.002, atol=0.01, check_dtype=False)
     assert model.card["recipe"]["steps"] == 60
+
+
+@pytest.mark.parametrize("name", ["2", "auto", "smooth"])
+def test_the_default_weights_of_format_1_give_the_answers_that_they_gave(released, name):
+    options = {"2": {"sources": 2}, "auto": {"sources": "auto"}, "smooth": {"smooth": True}}[name]
+    assert SHIPPED["steernet-pairwise"].read_bytes()[8:200].count(b'\\"format\\": 1') == 1
+    track = evidssl.locate(released / "two-talkers.flac", "respeaker-usb", model="steernet-pairwise", **options)
+    expected = pd.read_csv(released / f"two-talkers.{name}.csv")
+    pd.testing.assert_frame_equal(track.to_dataframe(), expected, rtol=0.002, atol=0.07, check_dtype=False)

@@ -10,6 +10,8 @@ from signals import assert_found, locate, plane_wave
 import evidssl
 from evidssl import InputError, Locator, Track
 from evidssl.basics.angles import gap
+from evidssl.inference.peaks import find_peaks
+from evidssl.models.onnx_graph import GRAPH
 
 CLOUD = np.array([[4, -2, 1], [-4, 1, -3], [0, 5, 2], [1, -4, -3], [-2, -1, 4]]) / 100
 
@@ -47,7 +49,8 @@ def test_an_ignored_source_is_never_reported(array, loud, sector):
     audio, locator = fan + 0.7 * plane_wave(array, 130, frames=16), Locator(array, 16_000, ignore=sector)
     track = locate(audio, array, ignore=sector, smooth=True)
     assert track.active.mean() > 0.5 and gap(track.azimuth[track.active], 130).max() < 10
-    assert (Track.join([locator.process(chunk) for chunk in np.split(audio, 8, 1)]).active == track.active).all()
+    live = Track.join([locator.process(chunk) for chunk in np.split(audio, 8, 1)])
+    assert (live.active == locate(audio, array, ignore=sector).active).all()
 
 
 @pytest.mark.parametrize("sector", [(10, 10), (0, 360), (1, 2, 3), "left", (0, np.nan), [(0, 200), (180, 20)]])
@@ -63,17 +66,17 @@ def test_the_options_on_the_command_line(run, recording):
     assert "80:120" in run(*words, "--ignore", "left")[2]
 
 
-def test_the_exported_graph_of_a_line_matches_torch(tmp_path, run):
-    path, audio = tmp_path / "graph.onnx", np.pad(plane_wave("pair-8cm", 300), [(0, 0), (0, 3072)])
-    assert run("export", path, "--array", "pair-8cm", "--front", 270) == (0, f"{path}\n", "")
-    assert b"site-packages" not in path.read_bytes()
+@pytest.mark.parametrize("model", ["steernet", "steernet-pairwise"])
+def test_the_exported_graph_of_a_line_gives_the_evidence_of_a_track(tmp_path, run, model):
+    path, audio = tmp_path / "graph.onnx", plane_wave("pair-8cm", 300)
+    assert run("export", path, "--array", "pair-8cm", "--front", 270, "--model", model) == (0, f"{path}\n", "")
+    assert b"site-packages" not in path.read_bytes() and GRAPH.recognises(path)
     session, rows = onnxruntime.InferenceSession(path), []
     state = np.zeros(session.get_inputs()[1].shape, np.float32)
-    for frame in np.split(audio, 9, axis=1):
-        *row, _, state = session.run(None, {"audio": frame, "state": state})
-        rows.append(row)
-    azimuth, uncertainty, active = np.transpose(rows)
-    track = locate(audio[:, : 8 * 3072], evidssl.load_array("pair-8cm", front=270))
+    for frame in np.split(audio, 8, axis=1):
+        evidence, state = session.run(["evidence", "next_state"], {"audio": frame, "state": state})
+        rows.append(evidence)
+    track = locate(audio, evidssl.load_array("pair-8cm", front=270), model=model)
     assert_found(track, 300)
-    assert gap(azimuth[:8], track.azimuth).max() < 0.1 and (uncertainty[8], active[8]) == (pytest.approx(1), False)
+    assert gap(find_peaks(rows, track.grid).azimuth[:, 0], track.azimuth).max() < 0.1
     assert "SteerNet" in run("export", path, "--array", "pair-8cm", "--model", "tcrnn")[2]

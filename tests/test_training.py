@@ -18,10 +18,15 @@ from evidssl.learning.objectives import LOSSES
 from evidssl.learning.recipes import Recipe
 from evidssl.learning.runs import MODEL_FILE, train
 from evidssl.learning.training import CHECKPOINT, fit, make_batch
-from evidssl.models.baselines.pairwise import SteerNet
+from evidssl.models.baselines.pairwise import PairwiseSteerNet
 from evidssl.scenes.corpora import Sounds
 
-TINY = {"batch": 2, "frames": 2, "options": {"width": 8, "tracker": 8, "head": 4}, "calibration_scenes": 16}
+TINY = {
+    "batch": 2,
+    "frames": 2,
+    "options": {"width": 8, "memory": 8, "head": 4, "smoother": 2},
+    "calibration_scenes": 16,
+}
 
 
 def test_a_killed_run_resumes_to_the_weights_of_an_unbroken_one(tmp_path):
@@ -65,6 +70,59 @@ def test_two_processes_under_torchrun_end_where_one_does(tmp_path):
         fit(recipe, Sounds(), both, processes=3)
 
 
+def test_batch_norm_is_shared_between_processes(tmp_path):
+    settings = {"model": "tcrnn", "array": "pair-8cm", "options": {"width": 8}, "protocol": "paper-still", "batch": 4}
+    recipe = Recipe(steps=1, frames=2, **settings)
+    (tmp_path / "run.py").write_text(f"""
+from pathlib import Path
+from evidssl.learning.training import Recipe, Sounds, fit
+fit({recipe!r}, Sounds(), Path("both"), workers=0, device="cpu", processes=2)
+""")
+    torchrun(tmp_path, "run.py")
+    alone = fit(recipe, Sounds(), tmp_path / "alone", workers=0, device="cpu").state_dict()
+    both = torch.load(tmp_path / "both" / CHECKPOINT)["state_dict"]
+    for name in (name for name in alone if "running" in name):
+        torch.testing.assert_close(both[name], alone[name], atol=0.01, rtol=0.01)
+
+
+def test_a_second_run_is_refused_and_sigterm_is_no_success(tmp_path, run):
+    (tmp_path / "recipe.yaml").write_text(yaml.safe_dump(TINY | {"steps": 100_000}))
+    words = ["train", tmp_path / "run", "--recipe", tmp_path / "recipe.yaml", "--workers", "0"]
+    with subprocess.Popen([sys.executable, "-m", "evidssl", *words], stderr=subprocess.PIPE, text=True) as process:
+        try:
+            while not (tmp_path / "run" / CHECKPOINT).exists() and process.poll() is None:
+                time.sleep(0.05)
+            status, out, err = run(*words)
+        finally:
+            process.terminate()
+        assert "resume" in process.communicate(timeout=60)[1] and process.returncode == 143
+    assert (status, out) == (1, "") and "Another run" in err and not (tmp_path / "run" / MODEL_FILE).exists()
+
+
+def test_a_backbone_from_another_package_trains_and_locates(tmp_path, recording):
+    (tmp_path / "mine.py").write_text("""
+from evidssl.models.baselines.classical import GCCPHAT
+
+class Mine(GCCPHAT):
+    name = "mine"
+""")
+    (info := tmp_path / "mine-1.dist-info").mkdir()
+    (info / "METADATA").write_text("Metadata-Version: 2.1\nName: mine\nVersion: 1\n")
+    (info / "entry_points.txt").write_text("[evidssl.backbones]\nmine = mine:Mine\n")
+    (tmp_path / "recipe.yaml").write_text("{model: mine, steps: 2, batch: 2, frames: 4, calibration_scenes: 16}")
+    commands = (
+        "train run --recipe recipe.yaml --workers 0",
+        f"locate {recording} --array respeaker-usb --model run --format csv",
+    )
+    for words in commands:  # `python -m` puts the working folder on the path, which installs the package
+        done = subprocess.run(
+            [sys.executable, "-m", "evidssl", *words.split()], cwd=tmp_path, capture_output=True, check=True
+        )
+    assert float(done.stdout.splitlines()[-1].split(b",")[2]) == pytest.approx(200, abs=5)
+    with pytest.raises(InputError, match="no backbone called 'mine'"):
+        load_model(tmp_path / "run")
+
+
 def test_a_folder_of_another_run_is_refused(tmp_path):
     fit(Recipe(steps=1, **TINY), Sounds(), tmp_path, workers=0)
     content = (tmp_path / CHECKPOINT).read_bytes()
@@ -76,16 +134,20 @@ def test_a_folder_of_another_run_is_refused(tmp_path):
         fit(Recipe(steps=1, **TINY), Sounds(), tmp_path, workers=0)
 
 
-@pytest.mark.parametrize("loss", SteerNet.losses)
+@pytest.mark.parametrize("loss", ["presence", *PairwiseSteerNet.losses])
 def test_the_train_command_makes_a_usable_model(tmp_path, run, loss):
-    (tmp_path / "recipe.yaml").write_text(yaml.safe_dump(TINY | {"loss": loss}) + "learning_rate: 1e-3\n")
+    pairwise = {"model": "steernet-pairwise", "options": {"width": 8, "tracker": 8, "head": 4}, "loss": loss}
+    (tmp_path / "recipe.yaml").write_text(
+        yaml.safe_dump(TINY | (pairwise if loss != "presence" else {})) + "learning_rate: 1e-3\n"
+    )
     status, out, err = run("train", tmp_path, "--recipe", tmp_path / "recipe.yaml", "--steps", 3, "--workers", 0)
     assert status == 0 and "3/3" in err and "synthetic" in err
     model = load_model(out.strip())
     assert (model.card["loss"], model.evidence, model.card["recipe"]["steps"]) == (loss, LOSSES[loss].evidence, 3)
     track = locate(plane_wave("pair-8cm", 60), "pair-8cm", model=model)
     expected = np.nan if loss == "softmax" else Opinion(track.evidence).uncertainty
-    assert np.allclose(track.uncertainty, expected, equal_nan=True) and np.isfinite(track.margin).all()
+    assert loss == "presence" or np.allclose(track.uncertainty, expected, equal_nan=True)
+    assert np.isfinite(track.margin).all() and np.isfinite(track.speech).all() == (loss == "presence")
 
 
 def test_a_finished_run_is_reused_and_a_loss_must_fit(tmp_path):

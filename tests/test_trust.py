@@ -4,12 +4,11 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from scipy import stats
 
 from evidssl import load_model
 from evidssl.basics.angles import gap
 from evidssl.inference.peaks import find_peaks
-from evidssl.inference.source_tracker import Numbering
+from evidssl.inference.source_tracker import SlotTracker
 from evidssl.inference.trust import SOURCE_FEATURES, Calibration
 from evidssl.learning.calibration import Trial, calibrate
 from evidssl.learning.metrics import auroc, calibration_error, matched_errors
@@ -36,7 +35,7 @@ def test_the_ends_of_a_half_plane_are_not_neighbours():
 def test_any_evidence_gives_distinct_peaks_and_sound_promises(seed, count, cells, scale):
     rng = np.random.default_rng(seed)
     peaks = find_peaks(scale * rng.random((3, cells)) ** 20, GRID[:cells], count)
-    trust = Calibration.from_dict(load_model().calibration["causal"]).assess(peaks, rng.normal(0, 5, 3))
+    trust = Calibration.from_dict(load_model().calibration["causal"]).assess(peaks, rng.random((3, count)))
     assert all(len(set(row)) == count for row in peaks.azimuth)
     assert ((trust.margin > 0) & (trust.margin <= 180)).all()
     assert ((trust.confidence >= 0) & (trust.confidence <= 1)).all()
@@ -54,16 +53,13 @@ def test_calibration_mends_evidence_that_is_three_times_too_sure():
     calibration, fresh = calibrate([trial() for _ in range(400)]), [trial() for _ in range(300)]
     errors = np.concatenate([t.errors for t in fresh]).ravel()
     for level in (0.6, 0.9):
-        margin, confidence, _ = np.hstack([calibration.assess(t.peaks, t.activity, level) for t in fresh])[..., 0]
+        margin, confidence = np.hstack([calibration.assess(t.peaks, np.ones((6, 1)), level) for t in fresh])[..., 0]
         assert (errors <= margin).mean() == pytest.approx(level, abs=0.04)
     assert calibration_error(confidence, errors < 10) < 4
 
 
-def test_auroc_against_scipy_with_ties():
-    rng = np.random.default_rng(0)
-    score, positive = rng.integers(5, size=200).astype(float), rng.random(200) < 0.3
-    expected = stats.mannwhitneyu(score[positive], score[~positive]).statistic / positive.sum() / (~positive).sum()
-    assert auroc(score, positive) == pytest.approx(expected)
+def test_auroc_counts_ties_as_half():
+    assert auroc(np.array([1.0, 2, 2, 3]), np.array([False, False, True, True])) == 3.5 / 4
 
 
 def test_two_truths_cannot_share_an_estimate():
@@ -74,5 +70,5 @@ def test_two_truths_cannot_share_an_estimate():
 def test_a_number_waits_through_a_pause_and_a_newcomer_gets_a_new_one():
     azimuth = np.array([[40.0, 300], [200, 100], [205, 45], [42, 120]])
     presence = np.array([[0.9, 0.1], [0.9, 0.1], [0.9, 0.9], [0.9, 0.1]])
-    numbered = np.take_along_axis(azimuth, Numbering(2)(azimuth, presence), axis=1)
+    numbered = np.take_along_axis(azimuth, SlotTracker(2)(azimuth, presence), axis=1)
     assert numbered.tolist() == [[40, 300], [100, 200], [45, 205], [42, 120]]

@@ -1,5 +1,7 @@
 """`check` names faults, and two known directions recover a geometry."""
 
+import tracemalloc
+
 import numpy as np
 import pytest
 import soundfile
@@ -12,6 +14,7 @@ from evidssl.basics.audio import FRAME
 from evidssl.scenes.rooms import Room
 from evidssl.scenes.scene import Source, render
 from evidssl.scenes.synthetic import synthetic_speech
+from evidssl.use.demo import demo_scene
 
 
 def in_a_room(array, azimuth):
@@ -45,6 +48,47 @@ def test_a_fault_is_named_by_its_channel_in_the_stream(kind, spoil, row):
     audio = in_a_room(load_array("respeaker-usb"), 70)
     audio[row] = spoil(audio[row])
     assert faults(np.pad(audio, [(1, 1), (0, 0)]), "respeaker-usb") == [(kind, [row + 1])]
+
+
+@pytest.mark.parametrize(
+    ("kind", "spoil"),
+    [
+        ("dead", lambda part: part * (np.arange(len(part)) % 64_000 > 8000)),
+        ("dead", lambda part: 1e-3 * part),
+        ("inverted", np.negative),
+        ("unsynchronised", lambda part: np.roll(part, 30)),
+    ],
+)
+def test_a_late_fault_is_found_with_its_time(kind, spoil):
+    audio = np.tile(in_a_room(load_array("cross-4cm"), 70), 16)
+    audio[2, 640_000:] = spoil(audio[2, 640_000:])
+    (fault,) = evidssl.check(audio, "cross-4cm", sample_rate=16_000)
+    assert fault[:2] == (kind, [2]) and "between 40 and 50 s" in fault.advice
+
+
+def test_a_burst_of_noise_is_no_fault():
+    scene = demo_scene()
+    assert not faults(scene.audio[:, :80_000], scene.array)
+
+
+def test_a_long_silence_is_no_fault_and_memory_stays_flat(tmp_path):
+    talk, peaks = in_a_room(load_array("cross-4cm"), 70) / 20, []
+    hush = np.random.default_rng(0).normal(0, 1e-3, (4, 480_000))
+    for repeats in (1, 5):
+        soundfile.write(tmp_path / "a.wav", np.tile(np.hstack([talk, hush]), repeats).T, 16_000)
+        tracemalloc.start()
+        assert evidssl.check(tmp_path / "a.wav", "cross-4cm") == []
+        peaks.append(tracemalloc.get_traced_memory()[1])
+        tracemalloc.stop()
+    assert peaks[1] < 1.3 * peaks[0]
+
+
+def test_the_scale_that_fits_is_reported_and_written(tmp_path, run):
+    array = Array(load_array("dcase-mic").positions * 1.2)
+    soundfile.write(tmp_path / "a.wav", in_a_room(array, 70).T / 20, 16_000)
+    status, out, _ = run("check", tmp_path / "a.wav", "--array", "dcase-mic", "--output", tmp_path / "a.csv")
+    assert status == 0 and "scale that fits best is 1." in out
+    assert load_array(tmp_path / "a.csv").gaps.max() == pytest.approx(array.gaps.max(), rel=0.05)
 
 
 def test_copies_and_geometries_that_do_not_fit():

@@ -5,9 +5,9 @@
 # %% auto #0
 __all__ = ['LOSSES', 'ordinal', 'paper', 'softmax', 'Objective', 'hindsight_loss']
 
-# %% ../../nbs/learning/03_objectives.ipynb #9287d00e
+# %% ../../nbs/learning/03_objectives.ipynb #b4d83827
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor, nn
@@ -15,10 +15,12 @@ from torch.nn import functional as F
 
 from ..basics.opinions import EVIDENCE
 from .losses import expected_log_loss, kl_from_ignorance, ordinal_loss
-from .targets import Targets
+from .presence import presence_loss, presence_targets
+from .targets import Targets, targets
 from ..models.contract import Scores
+from ..scenes.scene import Scene
 
-# %% ../../nbs/learning/03_objectives.ipynb #92718451
+# %% ../../nbs/learning/03_objectives.ipynb #7fe97ce1
 def ordinal(evidence: Tensor, truth: Targets, kl_weight: float) -> Tensor:
     """Half `ordinal_loss`, and half the log loss of the evidence's shape alone.
 
@@ -45,9 +47,16 @@ class Objective(NamedTuple):
     frame_loss: Callable[[Tensor, Targets, float], Tensor] | None  # None leaves the loss to the backbone
     evidence: str
     kl_weight: float
+    is_presence: bool = False
 
-    def __call__(self, scores: Scores, truth: Targets, progress: float = 1.0) -> Tensor:
+    def targets(self, scene: Scene) -> Any:
+        """The labels that this loss takes: `Targets`, or `PresenceTargets`."""
+        return presence_targets(scene) if self.is_presence else targets(scene)
+
+    def __call__(self, scores: Scores, truth: Any, progress: float = 1.0) -> Tensor:
         """The loss of one clip, `progress` of the way through training. The KL weight rises over the first fifth."""
+        if self.is_presence:
+            return presence_loss(scores, truth)
         if self.frame_loss is None:
             assert scores.loss is not None
             return scores.loss(truth.vectors, truth.sounding)
@@ -60,6 +69,7 @@ class Objective(NamedTuple):
 
 
 LOSSES = {
+    "presence": Objective(None, "exp", 0.0, is_presence=True),
     "ordinal": Objective(ordinal, "exp", 0.4),
     "paper": Objective(paper, "relu", 1.0),
     "released": Objective(paper, "exp", 0.0),

@@ -5,8 +5,9 @@
 # %% auto #0
 __all__ = ['MIX', 'FINE_TUNING', 'Recipe', 'make_recipe', 'read_settings']
 
-# %% ../../nbs/learning/07_recipes.ipynb #06d9f47f
+# %% ../../nbs/learning/07_recipes.ipynb #d3ab3756
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import Any, Literal
 
 import yaml
@@ -16,12 +17,12 @@ from ..basics.array_files import load_array
 from ..basics.guards import InputError, PathLike, choose, suggest
 from ..basics.tables import read_text
 from .objectives import LOSSES, Objective
-from ..models.registry import BACKBONES
+from ..models.registry import backbone_named
 from ..scenes.corpora import Sounds
 from ..scenes.simulator import Simulator
 
-# %% ../../nbs/learning/07_recipes.ipynb #9d7195d0
-MIX = {"wide": 0.55, "paper-turned": 0.2, "paper-still": 0.1, "paper-moving": 0.15}
+# %% ../../nbs/learning/07_recipes.ipynb #71089eb0
+MIX = {"conversation": 0.45, "field": 0.22, "hard": 0.33}
 FINE_TUNING = {"start": "steernet", "protocol": "measured", "steps": 600, "frames": 10, "learning_rate": 0.001}
 
 
@@ -51,15 +52,21 @@ class Recipe(BaseModel):
     @classmethod
     def with_usual_loss(cls, settings: dict[str, Any]) -> dict[str, Any]:
         """Name the loss, so that a stored recipe does not depend on a default."""
-        backbone = BACKBONES.get(str(settings.get("model", "steernet")).lower())
-        return settings | {"loss": settings.get("loss") or (backbone.losses[0] if backbone else "")}
+        with suppress(InputError):  # an unknown backbone is reported when it is built
+            return settings | {
+                "loss": settings.get("loss") or backbone_named(str(settings.get("model", "steernet"))).losses[0]
+            }
+        return settings
 
     @property
     def objective(self) -> Objective:
         """The loss that `loss` names, if it fits the backbone."""
-        fitting, objective = choose("backbone", self.model, BACKBONES).losses, choose("loss", self.loss, LOSSES)
+        fitting, objective = backbone_named(self.model).losses, choose("loss", self.loss, LOSSES)
         if self.loss.lower() not in fitting:
-            raise InputError(f"The loss {self.loss!r} does not fit {self.model}. Choose from {', '.join(fitting)}.")
+            other = ", or name the model steernet-pairwise" * (self.model.lower() == "steernet")
+            raise InputError(
+                f"The loss {self.loss!r} does not fit {self.model}. Choose from {', '.join(fitting)}{other}."
+            )
         return objective
 
     def simulator(self, sounds: Sounds, split: str) -> Simulator:
@@ -69,7 +76,7 @@ class Recipe(BaseModel):
             protocol, sounds, self.seed, split, self.frames, load_array(self.array) if self.array else None
         )
 
-# %% ../../nbs/learning/07_recipes.ipynb #77208a9f
+# %% ../../nbs/learning/07_recipes.ipynb #e79db388
 def make_recipe(settings: Mapping[str, Any]) -> Recipe:
     """A `Recipe` from names and values. A misspelt name or a bad value is an `InputError`."""
     for name in settings.keys() - Recipe.model_fields:
@@ -84,7 +91,7 @@ def make_recipe(settings: Mapping[str, Any]) -> Recipe:
 def read_settings(path: PathLike) -> dict[str, Any]:
     """The names and values in a YAML parameter file."""
     try:
-        settings = yaml.safe_load(read_text(path))
+        settings = yaml.safe_load(read_text(path).replace("\xa0", " "))
     except yaml.YAMLError as error:
         raise InputError(f"{path} is not valid YAML: {' '.join(str(error).split())}") from None
     if not isinstance(settings, dict):

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['BLUR', 'RADIUS', 'HELD', 'Targets', 'blurred', 'pair_angles', 'targets']
 
-# %% ../../nbs/learning/02_targets.ipynb #3c7d0921
+# %% ../../nbs/learning/02_targets.ipynb #4ffc2864
 from typing import NamedTuple
 
 import numpy as np
@@ -13,7 +13,8 @@ import torch
 from torch import Tensor
 
 from ..basics.angles import Floats, direction, gap
-from ..inference.pairs import ANGLES, choose_pairs
+from ..inference.pairs import choose_pairs
+from ..models.baselines.pair_tracker import ANGLES
 from ..scenes.scene import Scene
 
 # %% ../../nbs/learning/02_targets.ipynb #64e7366a

@@ -6,11 +6,13 @@
 __all__ = ['CHECKPOINT', 'make_batch', 'first_network', 'rate_schedule', 'TrainingModule', 'Saver', 'Progress',
            'training_settings', 'chosen_device', 'fit']
 
-# %% ../../nbs/learning/08_training.ipynb #0ad6af3b
+# %% ../../nbs/learning/08_training.ipynb #ef39fc3f
 import json
 import logging
 import math
 import pickle
+import signal
+import sys
 import time
 import warnings
 from collections.abc import Iterator
@@ -23,6 +25,7 @@ import lightning
 import torch
 from lightning.pytorch.callbacks import Callback
 from lightning.pytorch.utilities import rank_zero_only
+from lightning.pytorch.utilities.exceptions import SIGTERMException
 from lightning.pytorch.utilities.types import OptimizerLRScheduler
 from pytorch_optimizer import SOAP
 from torch import Tensor
@@ -33,13 +36,12 @@ from ..basics.opinions import EVIDENCE
 from ..inference.model_files import load_model
 from .objectives import hindsight_loss
 from .recipes import Recipe
-from .targets import Targets, targets
 from ..models.contract import Backbone
 from ..models.registry import build_model
 from ..scenes.corpora import Sounds
 from ..scenes.simulator import Simulator, in_workers
 
-# %% ../../nbs/learning/08_training.ipynb #c86db8bd
+# %% ../../nbs/learning/08_training.ipynb #2044e1e0
 CHECKPOINT = "checkpoint.ckpt"
 
 
@@ -48,7 +50,7 @@ def make_batch(simulator: Simulator, recipe: Recipe, rank: int, processes: int, 
     numbers = range(step * recipe.batch + rank, (step + 1) * recipe.batch, processes)
     scenes = [simulator[number % recipe.scenes if recipe.scenes else number] for number in numbers]
     # NumPy's arrays leave a worker in one message, where each tensor would wait for a handshake of its own.
-    truths = [[part.numpy() for part in targets(scene)] for scene in scenes]
+    truths = [type(truth)(*(part.numpy() for part in truth)) for truth in map(recipe.objective.targets, scenes)]
     return [[scene.audio for scene in scenes], [scene.array for scene in scenes], truths]
 
 
@@ -61,9 +63,8 @@ def first_network(recipe: Recipe) -> Backbone:
         torch.manual_seed(recipe.seed)
         network = build_model(recipe.model, recipe.array, **options)
     if start:
-        added = {name: value for name, value in network.state_dict().items() if name.startswith("hindsight.")}
         try:
-            network.load_state_dict(added | start.state_dict())
+            network.start_from(start)
         except RuntimeError:
             raise InputError(f"{recipe.start} is not a {recipe.model} with these options. Give its own.") from None
     return network
@@ -73,7 +74,7 @@ def rate_schedule(step: int, steps: int) -> float:
     """The share of the full learning rate: a short warm-up, a plateau, and a straight fall over the last 70 %."""
     return min((step + 1) / min(100, steps / 10), 1.0, (steps - step) / (0.7 * steps))
 
-# %% ../../nbs/learning/08_training.ipynb #1aea145f
+# %% ../../nbs/learning/08_training.ipynb #5ec85b5f
 class TrainingModule(lightning.LightningModule):
     """A network, its recipe, and the losses so far."""
 
@@ -97,7 +98,7 @@ class TrainingModule(lightning.LightningModule):
     def transfer_batch_to_device(self, batch: Any, device: torch.device, dataloader_idx: int) -> Any:
         """Make tensors of the clips and the targets."""
         (clips, arrays, truths), tensor = batch, partial(torch.as_tensor, device=device)
-        return list(map(tensor, clips)), arrays, [Targets(*map(tensor, truth)) for truth in truths]
+        return list(map(tensor, clips)), arrays, [type(truth)(*map(tensor, truth)) for truth in truths]
 
     def training_step(self, batch: Any) -> Tensor:
         """The mean loss of a batch's clips."""
@@ -145,7 +146,7 @@ class TrainingModule(lightning.LightningModule):
             raise InputError(f"{path} is damaged or is not an evidssl checkpoint. Choose another folder.") from None
         require_same(earlier, self.identity, path.parent)
 
-# %% ../../nbs/learning/08_training.ipynb #ba4c7356
+# %% ../../nbs/learning/08_training.ipynb #0558c6ba
 class Saver(Callback):
     """Replaces the checkpoint in one step. Lightning's own saver may copy it between disks, bit by bit."""
 
@@ -238,5 +239,9 @@ def fit(
             enable_model_summary=False,
             use_distributed_sampler=False,
         )
-        trainer.fit(module, ckpt_path=checkpoint if checkpoint.exists() else None, weights_only=True)
+        try:
+            trainer.fit(module, ckpt_path=checkpoint if checkpoint.exists() else None, weights_only=True)
+        except SIGTERMException:  # Lightning would exit with status 0, as if the run were finished
+            bar.write(f"Stopped by SIGTERM, with no model yet. Run it again to resume in {folder}.", sys.stderr)
+            raise SystemExit(128 + signal.SIGTERM) from None
     return module

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['NOISEX_RATE', 'PIECE_SECONDS', 'piece_count', 'read_piece', 'Corpus', 'Sounds']
 
-# %% ../../nbs/scenes/05_corpora.ipynb #f24535af
+# %% ../../nbs/scenes/05_corpora.ipynb #25742da0
 import hashlib
 import re
 from collections import defaultdict
@@ -20,11 +20,12 @@ from scipy.io import loadmat
 from tqdm import tqdm
 
 from ..basics.angles import Floats
-from ..basics.audio import RATE, SUFFIXES, open_audio
+from ..basics.audio import RATE
+from ..basics.decoding import SUFFIXES, open_audio
 from ..basics.guards import InputError, PathLike
 from .synthetic import claps, coloured_noise, hum, synthetic_speech
 
-# %% ../../nbs/scenes/05_corpora.ipynb #ff28623e
+# %% ../../nbs/scenes/05_corpora.ipynb #b89c00b2
 NOISEX_RATE = 19_980  # NOISEX-92's MATLAB files do not state their rate
 PIECE_SECONDS = 30  # long files are decoded a piece at a time
 
@@ -44,7 +45,7 @@ def piece_count(path: Path) -> int:
     if path.suffix.lower() == ".mat":
         return max(1, round(len(_matlab_sound(path)) / NOISEX_RATE / PIECE_SECONDS))
     with open_audio(path) as file:
-        return max(1, round(int(file.frames) / int(file.samplerate) / PIECE_SECONDS))
+        return max(1, round(file.seconds / PIECE_SECONDS))
 
 
 @lru_cache(maxsize=1200)
@@ -54,9 +55,14 @@ def read_piece(path: Path, piece: int) -> Floats:
         sound, rate = np.array_split(_matlab_sound(path), piece_count(path))[piece], NOISEX_RATE
     else:
         with open_audio(path) as file:
-            length, rate = file.frames // piece_count(path), file.samplerate
-            file.seek(piece * length)
-            sound = file.read(length, dtype="float32", always_2d=True)[:, 0]
+            seconds, rate = file.seconds / piece_count(path), file.rate
+            wanted = seconds * rate if piece + 1 < piece_count(path) else np.inf
+            parts, count = [np.zeros(0, np.float32)], 0
+            for part in file.pieces(piece * seconds):
+                parts.append(part[0])
+                if (count := count + part.shape[1]) >= wanted:
+                    break
+            sound = np.concatenate(parts)
     if not len(sound) or not np.isfinite(sound).all():
         raise InputError(f"{path} is empty or holds NaN samples. Move it out of the corpus.")
     return np.asarray(soxr.resample(sound - sound.mean(), rate, RATE))

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['PROTOCOLS', 'SPLITS', 'MAX_FRAMES', 'Simulator', 'Jobs', 'in_workers']
 
-# %% ../../nbs/scenes/10_simulator.ipynb #c43fb1ab
+# %% ../../nbs/scenes/10_simulator.ipynb #78fe39c5
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from copy import copy
@@ -14,11 +14,12 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-from torch.utils.data import DataLoader, Dataset
 
 from ..basics.arrays import Array
 from ..basics.guards import InputError, choose
 from .corpora import Sounds
+from .protocols.conversation import conversation_scene
+from .protocols.field import field_scene
 from .protocols.hard import hard_scene
 from .protocols.measured import measured_scene
 from .protocols.ordinary import ordinary_scene
@@ -27,7 +28,7 @@ from .protocols.second_paper import cross_scene
 from .protocols.wide import wide_scene
 from .scene import Scene
 
-# %% ../../nbs/scenes/10_simulator.ipynb #3430eb34
+# %% ../../nbs/scenes/10_simulator.ipynb #ad7652ed
 PROTOCOLS: dict[str, Callable[[np.random.Generator, Sounds, int, Array | None], Scene]] = {
     "paper-still": partial(paper_scene, moving=0.0),
     "paper-moving": partial(paper_scene, moving=0.75),
@@ -38,6 +39,8 @@ PROTOCOLS: dict[str, Callable[[np.random.Generator, Sounds, int, Array | None], 
     "ordinary": ordinary_scene,
     "wide": wide_scene,
     "hard": hard_scene,
+    "conversation": conversation_scene,
+    "field": field_scene,
 }
 SPLITS = {"train": 0, "validation": 1, "calibration": 2, "test": 3}
 MAX_FRAMES = 320  # about a minute
@@ -81,8 +84,8 @@ class Simulator:
         scene = protocol(rng, self.sounds, self.frames, self.array)
         return replace(scene, audio=scene.audio * np.float32(0.5 / (np.abs(scene.audio).max() or 1)))
 
-# %% ../../nbs/scenes/10_simulator.ipynb #aa4219a8
-class Jobs(Dataset[Any]):
+# %% ../../nbs/scenes/10_simulator.ipynb #71d13628
+class Jobs:
     """Item n is `job(n)`, or the error that it met: a `DataLoader` would bury the message in a traceback."""
 
     def __init__(self, job: Callable[[int], Any]) -> None:
@@ -100,10 +103,11 @@ def in_workers(job: Callable[[int], Any], indices: Sequence[int], workers: int) 
     if not workers:
         yield from map(job, indices)
         return
+    from torch.utils.data import DataLoader  # one process needs no torch
+
+    jobs: Any = Jobs(job)
     # `copy` keeps the loader from making tensors, and a thread receives the next result while this one is used.
-    results = iter(
-        DataLoader(Jobs(job), None, sampler=indices, num_workers=workers, prefetch_factor=8, collate_fn=copy)
-    )
+    results = iter(DataLoader(jobs, None, sampler=indices, num_workers=workers, prefetch_factor=8, collate_fn=copy))
     with ThreadPoolExecutor(1) as receiver:
         coming = receiver.submit(next, results, None)
         for _ in indices:

@@ -5,12 +5,12 @@
 # %% auto #0
 __all__ = ['reliability', 'risk_curve', 'plot_curves', 'plot_reliability', 'plot_risk']
 
-# %% ../../nbs/studies/05_reliability.ipynb #ff46dbf6
+# %% ../../nbs/studies/05_reliability.ipynb #6c093e7c
 import matplotlib.pyplot as plt
 import pandas as pd
 from matplotlib.figure import Figure
 
-from ..learning.metrics import TOLERANCE
+from ..inference.trust import TOLERANCE
 
 # %% ../../nbs/studies/05_reliability.ipynb #3276b72d
 def reliability(rows: pd.DataFrame) -> pd.DataFrame:

@@ -5,11 +5,11 @@
 # %% auto #0
 __all__ = ['budget', 'Study']
 
-# %% ../../nbs/studies/02_study.ipynb #d8cb7573
+# %% ../../nbs/studies/02_study.ipynb #1e730c2c
 import hashlib
 from collections.abc import Iterator, Mapping, Sequence
 from copy import deepcopy
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -47,7 +47,7 @@ def budget(model: Model) -> dict[str, Any]:
         "core_minutes": sum(card.get("core minutes", float("nan")) for card in cards),
     }
 
-# %% ../../nbs/studies/02_study.ipynb #7cb9d0df
+# %% ../../nbs/studies/02_study.ipynb #9fd11c5c
 @dataclass
 class Study:
     """The parameters that the comparing experiments share, and what follows from them."""
@@ -85,7 +85,7 @@ class Study:
         """The model that an entry of `models` stands for, trained now if need be."""
         path = Path(source) if isinstance(source, str) else None
         if path and path.suffix.lower() not in (".yaml", ".yml"):
-            return deepcopy(load_model(str(source)))
+            return load_model(str(source))
         recipe = make_recipe({**(read_settings(source) if isinstance(source, str) else source), **self.changes})
         digest = hashlib.sha256(recipe.model_dump_json().encode()).hexdigest()[:8]
         name = f"{path.parent.name}/{path.stem}" if path and not self.changes else f"{recipe.model}-{digest}"
@@ -108,9 +108,9 @@ class Study:
             raise InputError(f"No model has the label {label!r}. {suggest(label, self.models)}")
         wanted = {label: source for label, source in self.models.items() if label in (self.only or self.models)}
         methods = {label: self.obtain(source) for label, source in wanted.items() if source}
-        for model in methods.values():
-            model.network.to(chosen_device(self.device))
-        return methods
+        if (device := chosen_device(self.device)) == "cpu":
+            return methods
+        return {label: replace(model, backend=deepcopy(model.network).to(device)) for label, model in methods.items()}
 
     @property
     def budgets(self) -> pd.DataFrame:

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['draw_upload', 'explore_recording']
 
-# %% ../../nbs/use/09_explore_recording.ipynb #40caf154
+# %% ../../nbs/use/09_explore_recording.ipynb #07b50d8b
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -14,7 +14,7 @@ from typing import Any
 import ipywidgets as widgets
 from matplotlib.figure import Figure
 
-from ..basics.audio import SUFFIXES
+from ..basics.decoding import SUFFIXES
 from ..basics.guards import InputError, printable
 from ..basics.presets import PRESETS
 from ..inference.locate import locate

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['example_scenes', 'scored_frames', 'draw_uncertainty', 'explore_uncertainty']
 
-# %% ../../nbs/use/07_explore_uncertainty.ipynb #c668402b
+# %% ../../nbs/use/07_explore_uncertainty.ipynb #41504c4f
 from functools import cache
 
 import ipywidgets as widgets
@@ -15,11 +15,11 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from ..inference.model_files import SHIPPED, load_model
-from ..learning.metrics import TOLERANCE
+from ..inference.trust import TOLERANCE
 from ..scenes.scene import Scene
 from ..scenes.simulator import Simulator
-from ..studies.added_noise import score_in_noise
 from .controls import explorer, slider
+from .scoring import score_in_noise
 
 # %% ../../nbs/use/07_explore_uncertainty.ipynb #b8c29836
 @cache

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['CROSS', 'WINDOW', 'CLASSES', 'HOPS', 'FREQUENCIES', 'BETA', 'GROUPS', 'intensity', 'class_loss', 'SICNN', 'SIGCCCNN']
 
-# %% ../../../nbs/models/baselines/10_intensity.ipynb #129f55e9
+# %% ../../../nbs/models/baselines/10_intensity.ipynb #c49b8bc0
 from collections.abc import Sequence
 from functools import partial
 from typing import ClassVar
@@ -16,16 +16,17 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 
 from ...basics.angles import SPEED_OF_SOUND, direction
-from ...basics.arrays import Array
+from ...basics.arrays import Array, turn_onto
 from ...basics.audio import FRAME, RATE
 from ...basics.guards import InputError
 from ...basics.memory import State, with_past
 from ...basics.presets import PRESETS
-from .classical import LOOK_BACK, gcc
+from ...basics.steering import gcc_phat
+from .classical import LOOK_BACK
 from .layers import Convolutions, checked_width
-from .spectra import stft
+from .spectra import raw_spectra
 from ..contract import Backbone, Scores
-from ..one_array import OneArray, turn_onto
+from ..one_array import OneArray
 from ..precision import bf16_autocast
 
 # %% ../../../nbs/models/baselines/10_intensity.ipynb #39c835cb
@@ -49,7 +50,7 @@ def intensity(spectra: Tensor) -> Tensor:
         planes += [2 * (pressure * flow).sum(-1) / energy for flow in flows]
     return torch.stack(planes, -1)
 
-# %% ../../../nbs/models/baselines/10_intensity.ipynb #978384de
+# %% ../../../nbs/models/baselines/10_intensity.ipynb #f8145267
 def class_loss(outputs: Tensor, centres: Tensor, vectors: Tensor, sounding: Tensor) -> Tensor:
     """The cross-entropy of `outputs` (frames, classes + 1) with each source's nearest class, and that of activity."""
     nearest = F.one_hot((vectors @ centres.T).argmax(-1), len(centres)) * sounding[..., None]
@@ -87,7 +88,7 @@ class SICNN(OneArray):
     def forward(self, clips: Sequence[Tensor], arrays: Sequence[Array], state: State | None = None) -> list[Scores]:
         """Score clips; see `Backbone.forward`."""
         state, pooled = {} if state is None else state, []
-        features = self.features(stft(torch.cat(list(clips)), state, WINDOW).unflatten(0, (len(clips), -1)))
+        features = self.features(raw_spectra(torch.cat(list(clips)), state, WINDOW).unflatten(0, (len(clips), -1)))
         with bf16_autocast(self):
             for branch, planes, (_, rows) in zip(self.branches, features, self.planes, strict=True):
                 bands = F.avg_pool2d(branch(planes, state).permute(0, 3, 1, 2), (HOPS, rows))
@@ -113,6 +114,7 @@ class SIGCCCNN(SICNN):
     def features(self, spectra: Tensor) -> list[Tensor]:
         """See `SICNN.features`."""
         first, second = torch.triu_indices(4, 4, 1)
-        leads = (torch.arange(32, device=spectra.device) - 15.5) / 6 / RATE
-        correlations = gcc(spectra[:, first] * spectra[:, second].conj(), FREQUENCIES, leads)
+        cross = (spectra[:, first] * spectra[:, second].conj()).detach().cpu().numpy()
+        curves = gcc_phat(cross, FREQUENCIES.numpy(), (np.arange(32) - 15.5) / 6 / RATE)
+        correlations = torch.from_numpy(curves).to(spectra.device)
         return [intensity(spectra), 4 * correlations.permute(0, 2, 3, 1)]

@@ -5,30 +5,32 @@
 # %% auto #0
 __all__ = ['MAX_PAIRS', 'SHARPNESS', 'THRESHOLD', 'templates', 'search_grid', 'decode', 'phase_loss', 'PhaseEstimator']
 
-# %% ../../../nbs/models/baselines/04_phases.ipynb #4533756e
+# %% ../../../nbs/models/baselines/04_phases.ipynb #d7826a2d
 from collections.abc import Sequence
 from functools import lru_cache, partial
 
+import numpy as np
 import torch
 from torch import Tensor
 from torch.nn import functional as F
 
-from ...basics.angles import SPEED_OF_SOUND, direction
+from ...basics.angles import direction
 from ...basics.arrays import Array
 from ...basics.memory import State
+from ...basics.steering import plane_wave_leads, steering_vectors
 from ...inference.pairs import choose_pairs, elevations
-from .spectra import BINS, FREQUENCIES, stft
+from .spectra import BINS, FREQUENCIES, raw_spectra
 from ..contract import Backbone, Scores
 
-# %% ../../../nbs/models/baselines/04_phases.ipynb #9f496d29
+# %% ../../../nbs/models/baselines/04_phases.ipynb #ee7e1ec6
 MAX_PAIRS = 28  # every pair of eight microphones
 SHARPNESS, THRESHOLD = 60.0, 0.3
 
 
 def templates(vectors: Tensor, baselines: Tensor) -> Tensor:
     """R for unit `vectors` (..., 3) and pairs whose `baselines` (pairs, 3) are r_i - r_j: (..., pairs, 512)."""
-    phase = (vectors @ baselines.T)[..., None] * (2 * torch.pi * FREQUENCIES.to(vectors) / SPEED_OF_SOUND)
-    return torch.cat([phase.cos(), phase.sin()], -1)
+    waves = steering_vectors(plane_wave_leads(vectors.cpu().numpy(), baselines.cpu().numpy()), FREQUENCIES.numpy())
+    return torch.from_numpy(np.concatenate([waves.real, waves.imag], -1)).to(vectors)
 
 
 @lru_cache(maxsize=2)
@@ -40,7 +42,7 @@ def search_grid(array: Array, device: torch.device) -> tuple[Tensor, Tensor, Ten
         vectors = torch.tensor(direction(array.grid, elevations(array)[0][::2, None])).to(first)
         return torch.tensor(pairs, device=device), first - second, templates(vectors, first - second).flatten(2)
 
-# %% ../../../nbs/models/baselines/04_phases.ipynb #76a723d2
+# %% ../../../nbs/models/baselines/04_phases.ipynb #3c2d14d4
 @torch.no_grad()
 def decode(phases: Tensor, bank: Tensor) -> tuple[Tensor, Tensor]:
     """Logits (frames, azimuths) and log odds of activity, from `phases` (frames, pairs, 512) and their templates."""
@@ -73,7 +75,7 @@ class PhaseEstimator(Backbone):
     def forward(self, clips: Sequence[Tensor], arrays: Sequence[Array], state: State | None = None) -> list[Scores]:
         """Score clips from any mix of arrays; see `Backbone.forward`."""
         state, grids = {} if state is None else state, [search_grid(array, self.device) for array in arrays]
-        spectra = stft(torch.cat(list(clips)), state).split([len(clip) for clip in clips])
+        spectra = raw_spectra(torch.cat(list(clips)), state).split([len(clip) for clip in clips])
         paired = [clip[pairs] for clip, (pairs, _, _) in zip(spectra, grids, strict=True)]
         means = [clip.abs().mean((0, 2)).expand(len(pairs), -1) for clip, pairs in zip(spectra, paired, strict=True)]
         outputs = self.estimate(torch.cat(paired), torch.cat(means), state).float().transpose(0, 1)

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['CONCENTRATION', 'arrow_loss', 'arrow_scores', 'SELDNet']
 
-# %% ../../../nbs/models/baselines/08_seldnet.ipynb #f8bf160b
+# %% ../../../nbs/models/baselines/08_seldnet.ipynb #3269b49d
 from collections.abc import Sequence
 from functools import partial
 from typing import ClassVar
@@ -18,7 +18,7 @@ from ...basics.angles import direction
 from ...basics.arrays import Array
 from ...basics.guards import choose
 from ...basics.memory import State, recur
-from .layers import Convolutions, checked_width
+from .layers import Convolutions, SharedBatchNorm, checked_width
 from .spectra import HOPS, INPUTS, levelled
 from ..contract import Scores
 from ..one_array import OneArray
@@ -38,7 +38,7 @@ def arrow_scores(arrows: Tensor, array: Array) -> Scores:
     logits = CONCENTRATION * arrows @ torch.tensor(direction(array.grid)).to(arrows).T
     return Scores(logits, 12 * (arrows.norm(dim=-1) - 0.5), loss=partial(arrow_loss, arrows))
 
-# %% ../../../nbs/models/baselines/08_seldnet.ipynb #b9cce281
+# %% ../../../nbs/models/baselines/08_seldnet.ipynb #fc8ee855
 class SELDNet(OneArray):
     """The direction branch of SELDnet. `width` is 64 as published; the GRUs are twice that."""
 
@@ -53,7 +53,7 @@ class SELDNet(OneArray):
     def __init__(self, array: Array | None, width: int = 64, input: str = "raw") -> None:
         super().__init__(array, width=checked_width(width), input=input)
         self.prepare, planes = choose("input", input, INPUTS), 2 * len(self.array)
-        self.standard = nn.BatchNorm2d(planes, affine=False)
+        self.standard = SharedBatchNorm(planes, affine=False)
         self.convs = nn.ModuleList(
             Convolutions(width if n else planes, width, 1, (1, pool), str(n), bias=True)
             for n, pool in enumerate((8, 8, 2))

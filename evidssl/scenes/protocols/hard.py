@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['varied_talker', 'hard_scene']
 
-# %% ../../../nbs/scenes/protocols/05_hard.ipynb #22e0c46e
+# %% ../../../nbs/scenes/protocols/05_hard.ipynb #dbc7505b
 from dataclasses import replace
 
 import numpy as np
@@ -15,11 +15,10 @@ from ...basics.angles import Floats
 from ...basics.arrays import Array, line, turned
 from ...basics.audio import FRAME, RATE
 from ..corpora import Sounds
-from ..hardware import log_uniform
 from .paper import paper_layout
 from .wide import random_noise
 from ..scene import Scene, Source, render
-from ..synthetic import coloured_noise
+from ..synthetic import coloured_noise, log_uniform
 
 # %% ../../../nbs/scenes/protocols/05_hard.ipynb #54acbb92
 def varied_talker(rng: np.random.Generator, sounds: Sounds, samples: int) -> Floats:

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['ordinary_scene']
 
-# %% ../../../nbs/scenes/protocols/04_ordinary.ipynb #daecfe04
+# %% ../../../nbs/scenes/protocols/04_ordinary.ipynb #8eac7092
 from dataclasses import replace
 
 import numpy as np
@@ -13,9 +13,10 @@ import numpy as np
 from ...basics.arrays import Array
 from ...basics.audio import FRAME
 from ..corpora import Sounds
-from ..hardware import coloured, log_uniform, random_array
+from ..hardware import coloured, random_array
 from .wide import random_noise, random_path, random_place, random_room
 from ..scene import Scene, Source, render
+from ..synthetic import log_uniform
 
 # %% ../../../nbs/scenes/protocols/04_ordinary.ipynb #7f7d8732
 def ordinary_scene(rng: np.random.Generator, sounds: Sounds, frames: int, array: Array | None = None) -> Scene:

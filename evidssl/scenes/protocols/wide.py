@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['DROWNED', 'random_room', 'random_place', 'random_path', 'random_turns', 'random_noise', 'wide_scene']
 
-# %% ../../../nbs/scenes/protocols/03_wide.ipynb #049f54d9
+# %% ../../../nbs/scenes/protocols/03_wide.ipynb #9999f79d
 from dataclasses import replace
 
 import numpy as np
@@ -14,11 +14,11 @@ from ...basics.angles import Floats, direction
 from ...basics.arrays import Array
 from ...basics.audio import FRAME, FRAME_SECONDS
 from ..corpora import Sounds
-from ..hardware import hiss_levels, log_uniform, random_array, real_microphones, recorded
+from ..hardware import hiss_levels, random_array, real_microphones, recorded, unmuted
 from .paper import wandering
 from ..rooms import Room
 from ..scene import Scene, Source, render
-from ..synthetic import coloured_noise, hum
+from ..synthetic import coloured_noise, hum, log_uniform
 
 # %% ../../../nbs/scenes/protocols/03_wide.ipynb #d84f66a5
 DROWNED = 14.0  # decibels of hiss, over which a source is labelled as not heard
@@ -86,7 +86,7 @@ def random_noise(rng: np.random.Generator, sounds: Sounds, count: int, samples: 
     shifts = rng.integers(samples, size=count if rng.random() < 0.5 else 1)
     return np.stack([np.roll(sound, shift) for shift in shifts])
 
-# %% ../../../nbs/scenes/protocols/03_wide.ipynb #1838205a
+# %% ../../../nbs/scenes/protocols/03_wide.ipynb #12352a9d
 def wide_scene(rng: np.random.Generator, sounds: Sounds, frames: int, array: Array | None = None) -> Scene:
     """Any array, any room, none to three sources of any kind, and imperfect hardware."""
     array, samples = random_array(rng) if array is None else array, frames * FRAME
@@ -96,9 +96,9 @@ def wide_scene(rng: np.random.Generator, sounds: Sounds, frames: int, array: Arr
     count = rng.choice(4, p=[0.12, 0.4, 0.35, 0.13] if array.axis is None else [0.16, 0.6, 0.19, 0.05])
     sources = []
     for number, gains in enumerate(random_turns(rng, count, samples)):
-        sound = (sounds.talker if rng.random() < 0.82 else sounds.other)(rng, samples)
+        sound = (sounds.talker if (is_speech := rng.random() < 0.82) else sounds.other)(rng, samples)
         path = random_path(rng, room, array, centre, frames, moves=rng.random() < (0.4 if count == 1 else 0.15))
-        sources.append(Source(sound * gains, path, -rng.uniform(0, 8) if number else 0.0))
+        sources.append(Source(sound * gains, path, -rng.uniform(0, 8) if number else 0.0, is_speech))
 
     snr = rng.uniform(-5, 15) if rng.random() < 0.6 else log_uniform(rng, 15, 60)
     snr = np.inf if count and rng.random() < 0.04 else snr
@@ -107,10 +107,7 @@ def wide_scene(rng: np.random.Generator, sounds: Sounds, frames: int, array: Arr
     scene = render(
         rng, room, array, centre, sources, frames=frames, snr=snr, noise=noise, microphones=microphones, facing=facing
     )
-    live = np.ones(frames, np.float32)
-    if rng.random() < 0.05:  # the recorder is muted for a while
-        start = rng.integers(-frames // 3, frames)
-        live[max(0, start) : max(0, start + rng.integers(1, 12))] = 0
+    live = unmuted(rng, frames)
     hiss = hiss_levels(rng, frames) if count or rng.random() < 0.8 else np.full(frames, 60.0)
     audio = recorded(rng, scene.audio, hiss) * live.repeat(FRAME)
     return replace(scene, audio=audio, activity=scene.activity * live * (hiss < DROWNED))

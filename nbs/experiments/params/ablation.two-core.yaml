@@ -6,7 +6,7 @@ models:
   SteerNet, released: nbs/experiments/recipes/two-core/steernet-released.yaml
   SteerNet, ordinal: nbs/experiments/recipes/two-core/steernet-ordinal.yaml
   SteerNet, softmax: nbs/experiments/recipes/two-core/steernet-softmax.yaml
-  SteerNet, shipped: steernet
+  SteerNet, shipped: steernet-pairwise
   SRP-PHAT: srp-phat
 contrasts:
   - ["TCRNN, no attention", "TCRNN"]
@@ -15,4 +15,4 @@ contrasts:
   - ["SteerNet, ordinal", "SteerNet, softmax"]
 clips: 150
 runs: runs
-output: nbs/experiments/results
+output: runs/results

@@ -11,4 +11,4 @@ models:
   MUSIC: music
 clips: 100
 runs: runs
-output: nbs/experiments/results
+output: runs/results

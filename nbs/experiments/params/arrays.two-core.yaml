@@ -8,4 +8,4 @@ models:
 snrs: [-1, -3, -5, -10, -15]
 clips: 60
 runs: runs
-output: nbs/experiments/results
+output: runs/results

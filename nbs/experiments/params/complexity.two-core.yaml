@@ -12,4 +12,4 @@ backbones:
 frames: 25
 clips: 4
 device: cpu
-output: nbs/experiments/results
+output: runs/results

@@ -2,4 +2,4 @@
 changes: {}
 clips: 3
 runs: runs
-output: nbs/experiments/results
+output: runs/results

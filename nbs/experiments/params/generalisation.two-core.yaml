@@ -7,4 +7,4 @@ models:
 steps: null
 trials: 25
 runs: runs
-output: nbs/experiments/results
+output: runs/results

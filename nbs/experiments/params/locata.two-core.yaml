@@ -8,4 +8,4 @@ models:
   SELDnet: nbs/experiments/recipes/two-core/seldnet.yaml
   SRP-PHAT: srp-phat
 runs: runs
-output: runs/two-core/results
+output: runs/results

@@ -6,4 +6,4 @@ models:
   SRP-PHAT: srp-phat
 clips: 80
 runs: runs
-output: nbs/experiments/results
+output: runs/results

@@ -2,4 +2,4 @@
 model: steernet
 clips: 200
 seed: 0
-output: nbs/experiments/results
+output: runs/results

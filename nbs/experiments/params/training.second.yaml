@@ -1,14 +1,9 @@
-# The second and last stage of evidssl/weights/steernet.safetensors. It goes on from training.yaml's model.
-model: steernet
+# The second stage, with more practice on pairs. It goes on from training.yaml's model.
 start: runs/steernet-first/model.safetensors
-options: {hindsight: 16}
-loss: ordinal
-protocol: {hard: 0.66, wide: 0.27, ordinary: 0.07}
-steps: 19000
+protocol: {hard: 0.5, conversation: 0.26, field: 0.16, ordinary: 0.08}
+steps: 5398
 batch: 8
 frames: 20
-learning_rate: 0.0012
-calibration_scenes: 4000
-# Training dwells on one talker and a pair. The margins must hold for every array, and for several talkers.
-calibration_protocol: {wide: 0.45, hard: 0.4, ordinary: 0.15}
-seed: 1
+learning_rate: 0.0015
+calibration_scenes: 8
+seed: 3

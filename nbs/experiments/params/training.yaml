@@ -1,10 +1,11 @@
 # The first stage of evidssl/weights/steernet.safetensors, for papermill -f or for evidssl train --recipe.
 model: steernet
-loss: ordinal
-protocol: {wide: 0.55, paper-turned: 0.2, paper-still: 0.1, paper-moving: 0.15}
-steps: 14000
-batch: 8
+start: steernet-pairwise
+options: {smoother: 0}
+protocol: {conversation: 0.45, field: 0.22, hard: 0.33}
+steps: 7518
+batch: 6
 frames: 20
-learning_rate: 0.002
-calibration_scenes: 3000
-seed: 0
+learning_rate: 0.0025
+calibration_scenes: 8
+seed: 2

@@ -7,8 +7,8 @@ models:
   member 1: nbs/experiments/recipes/two-core/steernet-softmax-1.yaml
   member 2: nbs/experiments/recipes/two-core/steernet-softmax-2.yaml
   dropout: nbs/experiments/recipes/two-core/steernet-dropout.yaml
-  shipped: steernet
+  shipped: steernet-pairwise
 passes: 8
 clips: 100
 runs: runs
-output: nbs/experiments/results
+output: runs/results

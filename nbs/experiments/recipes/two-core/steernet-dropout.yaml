@@ -1,5 +1,5 @@
 # Reduced: as steernet-softmax with dropout, for Monte Carlo dropout.
-model: steernet
+model: steernet-pairwise
 options: {dropout: 0.1}
 loss: softmax
 array: pair-8cm

@@ -1,5 +1,5 @@
 # Reduced: a short run on the pair alone, to compare losses.
-model: steernet
+model: steernet-pairwise
 loss: released
 array: pair-8cm
 protocol: {paper-still: 0.35, paper-moving: 0.3, paper-turned: 0.25, paper-mild: 0.1}

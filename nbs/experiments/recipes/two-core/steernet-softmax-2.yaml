@@ -1,5 +1,5 @@
 # Reduced: as steernet-softmax with another seed, for an ensemble.
-model: steernet
+model: steernet-pairwise
 loss: softmax
 array: pair-8cm
 protocol: {paper-still: 0.35, paper-moving: 0.3, paper-turned: 0.25, paper-mild: 0.1}

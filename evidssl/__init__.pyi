@@ -1,0 +1,31 @@
+from .basics.array_files import load_array as load_array
+from .basics.arrays import Array as Array
+from .basics.fusion import cumulative as cumulative
+from .basics.fusion import dempster as dempster
+from .basics.fusion import discount as discount
+from .basics.fusion import sighting as sighting
+from .basics.guards import InputError as InputError
+from .basics.opinions import Opinion as Opinion
+from .diagnostics.check import check as check
+from .diagnostics.orient import orient as orient
+from .inference.channel_monitor import Fault as Fault
+from .inference.locate import locate as locate
+from .inference.locator import Locator as Locator
+from .inference.many import locate_many as locate_many
+from .inference.model_files import load_model as load_model
+from .inference.track import Track as Track
+from .inference.turns import Turn as Turn
+from .learning.losses import evidential_loss as evidential_loss
+from .models.onnx_graph import export as export
+from .models.registry import build_model as build_model
+from .separation.separate import separate as separate
+from .use.evaluation import calibrate as calibrate
+from .use.evaluation import evaluate as evaluate
+from .use.explore_opinions import explore_opinions as explore_opinions
+from .use.explore_recording import explore_recording as explore_recording
+from .use.explore_room import explore_room as explore_room
+from .use.explore_uncertainty import explore_uncertainty as explore_uncertainty
+from .use.triangulation import Station as Station
+from .use.triangulation import triangulate as triangulate
+
+__version__: str
