@@ -100,3 +100,13 @@ def test_ambisonics(name, rate, azimuth, elevation):
     track = evidssl.locate(audio, name, sample_rate=rate)
     assert_found(track, azimuth, within=4)
     assert np.median(track.elevation) == pytest.approx(elevation, abs=6 if elevation >= 0 else 12)  # see the model card
+
+
+@pytest.mark.parametrize(("scale", "azimuth"), [(1.2, 10), (1.3, 170), (1.3, 25), (1.4, 15)])
+def test_a_pair_on_a_head_is_not_blanked_near_its_axis(scale, azimuth):
+    pair = line([-0.09, 0.09])
+    audio = plane_wave(scale * pair, azimuth, noise=0.1, frames=12)
+    track, locator = locate(audio, pair), evidssl.Locator(pair, 16_000)
+    assert track.active.mean() > 0.8 and gap(track.azimuth, azimuth)[track.active].max() < 20
+    live = evidssl.Track.join([locator.process(chunk) for chunk in np.array_split(audio, 29, axis=1)])
+    assert np.allclose(live.azimuth, track.azimuth, atol=0.1) and not locator.faults

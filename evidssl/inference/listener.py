@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['BLOCK_SECONDS', 'ULTRASONIC', 'remaining', 'Listener']
 
-# %% ../../nbs/inference/17_listener.ipynb #a7446621
+# %% ../../nbs/inference/17_listener.ipynb #cb3c0d8a
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import groupby
@@ -22,8 +22,9 @@ from ..basics.filters import StreamFilter, band_pass, virtual_microphones
 from ..basics.guards import InputError
 from .backends import FrameOutputs
 from .channel_monitor import ChannelMonitor, Fault, Warner
-from .geometry_monitor import MISFIT, GeometryMonitor
+from .geometry_monitor import DETOUR, MISFIT, GeometryMonitor, LongerPair
 from .model_files import Model
+from .pairs import MAX_SPACING
 from .sectors import Sectors
 from .trust import Calibration
 
@@ -39,7 +40,7 @@ def remaining(array: Array, kept: Sequence[int], model: Model) -> Array | None:
     is_alike = rest.grid.shape == array.grid.shape and np.allclose(rest.grid, array.grid, atol=0.5)
     return rest if is_alike and 2 * len(kept) >= len(array) else None
 
-# %% ../../nbs/inference/17_listener.ipynb #6b745343
+# %% ../../nbs/inference/17_listener.ipynb #6eac246a
 BLOCK_SECONDS = {1024: 1.536, 3072: 7.68}  # in each call of a network, by its frame: more is no faster
 ULTRASONIC = Fault(
     "ultrasonic",
@@ -69,6 +70,8 @@ class Listener:
         self.warner, self.geometry = Warner(), GeometryMonitor(self.frame / RATE)
         self.kept, self.state = tuple(range(len(array))), dict[str, Any]()
         self.arrays: dict[tuple[int, ...], Array | None] = {self.kept: array}
+        self.longer = LongerPair(array, model) if len(array) == 2 and DETOUR * array.gaps.max() < MAX_SPACING else None
+        self.misfits = False  # whether the latest frame did
         self.waiting: list[Floats] = []
         self.samples, self.width = 0, 0
         self.energies, self.is_heard = np.zeros(2), False  # before and after resampling; whether a source ever was
@@ -90,7 +93,7 @@ class Listener:
     @property
     def faults(self) -> list[Fault]:
         """What is wrong with the stream just now."""
-        return (self.monitor.faults if self.width else []) + [MISFIT] * (self.geometry.excess > 0)
+        return (self.monitor.faults if self.width else []) + [MISFIT] * self.misfits
 
     def feed(self, chunk: Any) -> list[FrameOutputs]:
         """The outputs for the frames that `chunk` completes. A chunk that is refused changes nothing."""
@@ -150,6 +153,9 @@ class Listener:
             start = stop
         outputs = FrameOutputs.join(parts)
         fitting = self.geometry(outputs._replace(misfit=outputs.misfit * usable))
+        if self.longer and outputs.maps.size and (usable & ~fitting).any():
+            fitting[self.longer.mend(outputs, audio, usable & ~fitting)] = True
+        self.misfits = not fitting[-1]
         if lost := (usable & ~fitting & (outputs.activity > -2)).sum():
             self.warner.note([MISFIT], lost * self.frame / RATE)
         # Whatever a network makes of silence, a broken channel or a wrong geometry, it is no evidence.
