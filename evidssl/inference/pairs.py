@@ -5,11 +5,11 @@
 # %% auto #0
 __all__ = ['MAX_PAIRS', 'MAX_SPACING', 'BAND_EDGES', 'choose_pairs', 'elevations', 'whitened_waves']
 
-# %% ../../nbs/inference/01_pairs.ipynb #8ff149d4
+# %% ../../nbs/inference/01_pairs.ipynb #439c16bf
 import numpy as np
 from numpy.typing import NDArray
 
-from ..basics.angles import SPEED_OF_SOUND, Floats, direction
+from ..basics.angles import SPEED_OF_SOUND, Floats
 from ..basics.arrays import THIN, Array
 from ..basics.guards import InputError
 from ..basics.steering import BIN_FREQUENCIES, SENSOR_COHERENCE, Complexes, steering_vectors

@@ -5,8 +5,7 @@
 # %% auto #0
 __all__ = ['PLANES', 'PATCH_HOPS', 'PATCH', 'FRAME_HOPS', 'REGIONS', 'HEAD_POWERS', 'CausalBlock', 'complex_powers', 'Weigher']
 
-# %% ../../../nbs/models/steernet/01_weigher.ipynb #83271d7d
-import torch
+# %% ../../../nbs/models/steernet/01_weigher.ipynb #1a4b1d5a
 from torch import Tensor, nn
 from torch.nn import functional as F
 
