@@ -44,7 +44,7 @@ class GeometryMonitor:
             fitting.append(self.excess <= 0)
         return np.array(fitting, bool)
 
-# %% ../../nbs/inference/09_geometry_monitor.ipynb #8e3dd992
+# %% ../../nbs/inference/09_geometry_monitor.ipynb #828bc673
 DETOUR = 1.3  # how much longer the way round a head is than the way through it
 
 
@@ -61,6 +61,7 @@ class LongerPair:
         again = self.model.backend.listen(sound, self.array, self.model.evidence, self.state)
         along = np.cos(np.radians(GRID_STEP * again.evidence.argmax(axis=1)))
         explained = self.geometry(again) & (DETOUR * np.abs(along) > 1.05)
+        frames = np.compress(explained, np.flatnonzero(lost))
         for part, new in zip(outputs, again, strict=True):
-            part[np.flatnonzero(lost)[explained]] = new[explained]
-        return np.flatnonzero(lost)[explained]
+            part[frames] = new[explained]
+        return np.asarray(frames)
