@@ -71,7 +71,7 @@ def open_page(lab, browser):
 
 
 def explorer_on(open_page, name):
-    page = open_page(f"use/5_explorers/{name}.ipynb")
+    page = open_page(f"use/{name}.ipynb")
     expect(page.locator("#jp-main-statusbar")).to_contain_text("Idle")
     page.get_by_role("menuitem", name="Run", exact=True).click()
     page.locator(".lm-Menu").get_by_text("Run All Cells", exact=True).click()
@@ -86,7 +86,7 @@ def test_the_book_opens_with_its_picture(open_page):
 
 @pytest.mark.parametrize(
     ("name", "control"),
-    [("02_explore_opinions", "b2"), ("03_explore_uncertainty", "threshold"), ("04_explore_room", "azimuth")],
+    [("06_explore_opinions", "b2"), ("07_explore_uncertainty", "threshold"), ("08_explore_room", "azimuth")],
 )
 def test_dragging_a_slider_changes_the_picture(open_page, name, control):
     explorer = explorer_on(open_page, name)
@@ -98,7 +98,7 @@ def test_dragging_a_slider_changes_the_picture(open_page, name, control):
 
 
 def test_an_uploaded_recording_is_drawn(open_page, recording):
-    explorer = explorer_on(open_page, "05_explore_recording")
+    explorer = explorer_on(open_page, "09_explore_recording")
     expect(explorer).to_contain_text("Upload a recording")
     with explorer.page.expect_file_chooser() as chooser:
         explorer.get_by_role("button", name="Upload").click()

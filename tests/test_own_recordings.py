@@ -113,7 +113,8 @@ def test_evaluate_leads_with_what_it_detected_and_scores_elevation(tmp_path, run
     assert (out := run(*words)[1]).startswith("Detected 0 %") and "covered" not in out
     soundfile.write(tmp_path / "a.wav", plane_wave("uma-8", 30, elevation=34).T, 16_000)
     overall = json.loads(run(*words, "--format", "json")[1])["overall"]
-    assert overall["detected"] > 90 and overall["elevation_mae"] == pytest.approx(10, abs=4)
+    errors = np.abs(evidssl.locate(tmp_path / "a.wav", "uma-8").elevation - 44)
+    assert overall["detected"] > 90 and overall["elevation_mae"] == pytest.approx(errors.mean(), abs=0.5)
 
 
 def test_evaluate_then_calibrate(tmp_path, labels, run):

@@ -1,6 +1,6 @@
 # Reduced, for two processor cores. Run from the top of the repository.
 backbones:
-  SteerNet: steernet
+  SteerNet: steernet-pairwise
   TCRNN: tcrnn
   TLSTM: tlstm
   FN-SSL: fn-ssl
