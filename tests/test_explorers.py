@@ -38,6 +38,7 @@ def pictures(monkeypatch):
         ("explore_uncertainty", "model", "tcrnn"),
         ("explore_room", "azimuth", 150),
         ("explore_room", "array", "uma-16"),
+        ("explore_room", "talkers", 2),
     ],
 )
 def test_a_control_changes_the_picture(pictures, name, control, value):

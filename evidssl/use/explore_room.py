@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['room_scene', 'draw_room', 'explore_room']
 
-# %% ../../nbs/use/08_explore_room.ipynb #8b85ef89
+# %% ../../nbs/use/08_explore_room.ipynb #1d83a9a1
 import ipywidgets as widgets
 import numpy as np
 from IPython.display import Audio, display
@@ -19,30 +19,36 @@ from ..inference.locate import locate
 from ..scenes.rooms import Room
 from ..scenes.scene import Scene, Source, render
 from ..scenes.synthetic import synthetic_speech
+from ..separation.separate import separate
 from .controls import explorer, slider
 
-# %% ../../nbs/use/08_explore_room.ipynb #5c2192ad
-def room_scene(azimuth: float, distance: float, rt60: float, snr: float, array: str) -> Scene:
-    """Three seconds of one voice, from `distance` metres."""
+# %% ../../nbs/use/08_explore_room.ipynb #98aff7ad
+def room_scene(azimuth: float, distance: float, rt60: float, snr: float, array: str, talkers: int = 1) -> Scene:
+    """Three seconds of `talkers` voices at once, from `distance` metres and a quarter turn apart."""
     rng, centre = np.random.default_rng(0), np.array([4.4, 4.6, 1.2])
-    talker = Source(synthetic_speech(rng, 16 * FRAME), centre + distance * direction([azimuth]))
-    return render(rng, Room((9.0, 9.0, 3.0), rt60), load_array(array), centre, [talker], frames=16, snr=snr)
+    places = [centre + distance * direction([azimuth + 90 * number]) for number in range(talkers)]
+    sources = [Source(synthetic_speech(rng, 16 * FRAME), place) for place in places]
+    return render(rng, Room((9.0, 9.0, 3.0), rt60), load_array(array), centre, sources, frames=16, snr=snr)
 
 
 def draw_room(scene: Scene) -> Figure:
     """The track of `scene`, beside its truth."""
-    track = locate(scene.audio, scene.array, sample_rate=RATE)
+    track = locate(scene.audio, scene.array, sample_rate=RATE, sources=len(scene.azimuth))
     return track.plot(truth=scene.azimuth, title=f"RT60 {scene.rt60:.1f} s, SNR {scene.snr:.0f} dB")
 
 
 def explore_room() -> widgets.VBox:
     """Controls for a talker's place, the room and the array, with the track and a player for two of the channels."""
 
-    def play_and_draw(azimuth: float, distance: float, rt60: float, snr: float, array: str) -> Figure:
-        scene = room_scene(azimuth, distance, rt60, snr, array)
+    def play_and_draw(azimuth: float, distance: float, rt60: float, snr: float, array: str, talkers: int) -> Figure:
+        scene = room_scene(azimuth, distance, rt60, snr, array, talkers)
         display(Audio(scene.audio[[0, len(scene.audio) // 2]], rate=RATE))
+        for sound in separate(scene.audio, scene.array, sample_rate=RATE, progress=False).audio if talkers > 1 else ():
+            display(Audio(sound, rate=RATE))
         return draw_room(scene)
 
     place = {"azimuth": slider(60, 0, 355, 5), "distance": slider(2, 0.5, 4, 0.1)}
     room = {"rt60": slider(0.4, 0, 1.5, 0.1), "snr": slider(15, -15, 30, 1)}
-    return explorer(play_and_draw, **place, **room, array=widgets.Dropdown(options=list(PRESETS)))
+    spaced = [name for name, array in PRESETS.items() if not array.ambisonic]
+    menus = {"array": widgets.Dropdown(options=spaced), "talkers": widgets.Dropdown(options=[1, 2])}
+    return explorer(play_and_draw, **place, **room, **menus)
