@@ -1148,6 +1148,8 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                                                                        'evidssl/scenes/hardware.py'),
                                          'evidssl.scenes.hardware.recorded': ( 'scenes/hardware.html#recorded',
                                                                                'evidssl/scenes/hardware.py'),
+                                         'evidssl.scenes.hardware.through_amplifier': ( 'scenes/hardware.html#through_amplifier',
+                                                                                        'evidssl/scenes/hardware.py'),
                                          'evidssl.scenes.hardware.unmuted': ('scenes/hardware.html#unmuted', 'evidssl/scenes/hardware.py')},
             'evidssl.scenes.labels': { 'evidssl.scenes.labels.Labelled': ('scenes/labels.html#labelled', 'evidssl/scenes/labels.py'),
                                        'evidssl.scenes.labels.Labelled.truth': ( 'scenes/labels.html#labelled.truth',

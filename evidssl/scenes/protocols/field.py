@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['odd_sound', 'odd_path', 'miswired', 'spoiled', 'field_scene']
 
-# %% ../../../nbs/scenes/protocols/07_field.ipynb #b65ace8b
+# %% ../../../nbs/scenes/protocols/07_field.ipynb #74c27f58
 from dataclasses import replace
 
 import numpy as np
@@ -15,7 +15,7 @@ from ...basics.angles import Floats, direction
 from ...basics.arrays import Array
 from ...basics.audio import FRAME, RATE
 from ..corpora import Sounds
-from ..hardware import coloured, hiss_levels, unmuted
+from ..hardware import hiss_levels, through_amplifier, unmuted
 from .conversation import as_built, device_array, other_sound, voice
 from .wide import DROWNED, random_noise, random_path, random_place, random_room
 from ..rooms import Room
@@ -56,19 +56,13 @@ def miswired(rng: np.random.Generator, audio: Floats, array: Array) -> Floats | 
     )
     return audio
 
-# %% ../../../nbs/scenes/protocols/07_field.ipynb #78600d4d
+# %% ../../../nbs/scenes/protocols/07_field.ipynb #08a25b58
 def spoiled(rng: np.random.Generator, audio: Floats, hiss: Floats, has_source: bool) -> Floats:
     """`audio` after `hiss`, in decibels for each frame, and at times wind, colour, clipping or a narrow band."""
     audio = audio / (audio.std() or 1)
     if rng.random() < (0.08 if has_source else 0.4):
         audio += wind(rng, audio.shape) * np.float32(10 ** rng.uniform(-0.5, 1 if has_source else 4))
-    if np.isfinite(hiss).any():
-        audio += (10 ** (hiss / 20)).astype(np.float32).repeat(FRAME) * rng.standard_normal(audio.shape, np.float32)
-    if rng.random() < 0.4:
-        audio = coloured(rng, audio)
-    if rng.random() < 0.13:
-        limit = np.abs(audio).max() * log_uniform(rng, 0.02, 0.6)
-        audio = audio.clip(-limit, limit)
+    audio = through_amplifier(rng, audio, hiss, clipped=0.13, limits=(0.02, 0.6))
     if rng.random() < 0.05:
         low = log_uniform(rng, 100, 4500)
         band = signal.butter(8, [low, min(7900, low * log_uniform(rng, 1.4, 8))], "band", fs=RATE, output="sos")
