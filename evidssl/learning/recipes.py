@@ -34,6 +34,7 @@ class Recipe(BaseModel):
     model: str = "steernet"
     options: dict[str, Any] = Field(default_factory=dict, description="arguments of the backbone")
     start: str | None = Field(default=None, description="a model whose weights to begin from, and not random ones")
+    teacher: str | None = Field(default=None, description="a model whose answers are most of the target: distillation")
     loss: str = Field(default="", description="by default, the first that fits the backbone")
     protocol: str | dict[str, float] = Field(default=MIX, description="a protocol, or several with their shares")
     array: str | None = Field(default=None, description="a preset or file to use in every scene")
@@ -66,6 +67,10 @@ class Recipe(BaseModel):
             other = ", or name the model steernet-pairwise" * (self.model.lower() == "steernet")
             raise InputError(
                 f"The loss {self.loss!r} does not fit {self.model}. Choose from {', '.join(fitting)}{other}."
+            )
+        if self.teacher and objective.frame_loss is None:
+            raise InputError(
+                f"The loss {self.loss!r} cannot learn from a teacher. Choose the loss ordinal, or no teacher."
             )
         return objective
 

@@ -7,6 +7,7 @@ __all__ = ['CHECKPOINT', 'make_batch', 'first_network', 'rate_schedule', 'Traini
            'training_settings', 'chosen_device', 'fit']
 
 # %% ../../nbs/learning/08_training.ipynb #ef39fc3f
+import inspect
 import json
 import logging
 import math
@@ -17,6 +18,7 @@ import time
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
+from copy import deepcopy
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -33,11 +35,11 @@ from tqdm.auto import tqdm
 
 from ..basics.guards import InputError, atomic, choose, require_same
 from ..basics.opinions import EVIDENCE
-from ..inference.model_files import load_model
-from .objectives import hindsight_loss
+from ..inference.model_files import UNSTATED_OPTIONS, load_model
+from .objectives import distilled, hindsight_loss, peak_error
 from .recipes import Recipe
 from ..models.contract import Backbone
-from ..models.registry import build_model
+from ..models.registry import backbone_named, build_model
 from ..scenes.corpora import Sounds
 from ..scenes.simulator import Simulator, in_workers
 
@@ -55,10 +57,15 @@ def make_batch(simulator: Simulator, recipe: Recipe, rank: int, processes: int, 
 
 
 def first_network(recipe: Recipe) -> Backbone:
-    """The network before its first step. It takes the weights and options of `recipe.start`, and may add a smoother."""
+    """The network before its first step. It takes the weights and options of `recipe.start`, and may add a smoother.
+
+    A backbone that regresses gets an evidential head, unless it is to be trained by its own loss.
+    """
     start = load_model(recipe.start).network if recipe.start else None
     inherited = start.options if start and start.name == recipe.model.lower() else {}
     options = {name: value for name, value in inherited.items() if name != "array"} | recipe.options
+    if "evidential" in inspect.signature(backbone_named(recipe.model)).parameters:
+        options["evidential"] = recipe.objective.frame_loss is not None
     with torch.random.fork_rng(devices=[]):
         torch.manual_seed(recipe.seed)
         network = build_model(recipe.model, recipe.array, **options)
@@ -87,7 +94,9 @@ class TrainingModule(lightning.LightningModule):
         self.identity = recipe.model_dump(exclude={"calibration_scenes", "calibration_protocol", "half"}) | {
             "data": sounds.describe()
         }
+        self.teacher = deepcopy(load_model(recipe.teacher)) if recipe.teacher else None  # no submodule, so not trained
         self.losses: list[float] = []
+        self.errors: list[float] = []  # in degrees, on each step's scenes before it learns from them
         self.seconds, self.clock = 0.0, time.process_time()  # of this process's processor time
 
     def train_dataloader(self) -> Iterator[Any]:
@@ -106,6 +115,11 @@ class TrainingModule(lightning.LightningModule):
         progress = len(self.losses) / self.recipe.steps
         torch.manual_seed(hash((self.recipe.seed, len(self.losses), self.global_rank)))  # dropout, the same on resuming
         answers = self.network(clips, arrays)
+        if not self.objective.is_presence:
+            self.errors.append(peak_error(answers, truths))
+        if self.teacher:
+            with torch.no_grad():
+                truths = list(map(distilled, truths, self.teacher.network.to(self.device)(clips, arrays)))
         loss = torch.stack([self.objective(*answer, progress) for answer in zip(answers, truths, strict=True)]).mean()
         if self.network.hindsight:
             heard = [(EVIDENCE[self.objective.evidence](scores.logits), scores.activity) for scores in answers]
@@ -134,17 +148,22 @@ class TrainingModule(lightning.LightningModule):
 
     def on_save_checkpoint(self, checkpoint: dict[str, Any]) -> None:
         """Store what is being trained, and the losses."""
-        checkpoint.update(identity=json.dumps(self.identity), losses=self.losses, seconds=self.seconds)
+        checkpoint.update(
+            format=2, identity=json.dumps(self.identity), losses=self.losses, errors=self.errors, seconds=self.seconds
+        )
 
     def resume(self, path: Path) -> None:
         """Take up the losses of the checkpoint at `path`, if it had this recipe and these data."""
         try:
             checkpoint = torch.load(path, "cpu", weights_only=True)
             earlier, self.losses = json.loads(checkpoint["identity"]), checkpoint["losses"]
-            self.seconds = checkpoint["seconds"]
+            self.seconds, self.errors = checkpoint["seconds"], checkpoint.get("errors", [math.nan] * len(self.losses))
         except (RuntimeError, pickle.UnpicklingError, EOFError, KeyError):
             raise InputError(f"{path} is damaged or is not an evidssl checkpoint. Choose another folder.") from None
-        require_same(earlier, self.identity, path.parent)
+        require_same({"teacher": None} | earlier, self.identity, path.parent)
+        if "format" not in checkpoint:  # format 1
+            options = UNSTATED_OPTIONS.get(self.network.name, {}) | self.recipe.options
+            self.network = first_network(self.recipe.model_copy(update={"options": options}))
 
 # %% ../../nbs/learning/08_training.ipynb #0558c6ba
 class Saver(Callback):

@@ -65,9 +65,14 @@ class Backbone(nn.Module):
         raise NotImplementedError
 
     def start_from(self, other: "Backbone") -> None:
-        """Take the weights of `other`, which may lack a smoother. Raises `RuntimeError` if they do not fit."""
+        """Take the weights of `other`, which may lack a smoother or an evidential head.
+
+        Raises `RuntimeError` if they do not fit.
+        """
         added = {
-            name: value for name, value in self.state_dict().items() if name.startswith(("hindsight.", "smoother."))
+            name: value
+            for name, value in self.state_dict().items()
+            if name.startswith(("hindsight.", "smoother.", "evidential."))
         }
         self.load_state_dict(added | other.state_dict())
 

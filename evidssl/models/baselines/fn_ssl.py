@@ -63,8 +63,8 @@ class FNSSL(PhaseEstimator):
         "head": ("A dense layer for each bin, and tanh: a phase template", "pairs, frames, bins, cosine and sine"),
     }
 
-    def __init__(self, width: int = 256, dropout: float = 0.2, input: str = "raw") -> None:
-        super().__init__(width=checked_width(width), dropout=dropout, input=input)
+    def __init__(self, width: int = 256, dropout: float = 0.2, input: str = "raw", evidential: bool = False) -> None:
+        super().__init__(evidential, width=checked_width(width), dropout=dropout, input=input)
         self.prepare = choose("input", input, INPUTS)
         self.blocks = BandBlocks(4, width, 3, dropout)
         self.head = nn.Linear(width, 2)

@@ -8,6 +8,7 @@ __all__ = ['MAX_PAIRS', 'SHARPNESS', 'THRESHOLD', 'templates', 'search_grid', 'd
 # %% ../../../nbs/models/baselines/04_phases.ipynb #d7826a2d
 from collections.abc import Sequence
 from functools import lru_cache, partial
+from typing import Any
 
 import numpy as np
 import torch
@@ -19,6 +20,7 @@ from ...basics.arrays import Array
 from ...basics.memory import State
 from ...basics.steering import plane_wave_leads, steering_vectors
 from ...inference.pairs import choose_pairs, elevations
+from .layers import EvidentialHead
 from .spectra import BINS, FREQUENCIES, raw_spectra
 from ..contract import Backbone, Scores
 
@@ -62,7 +64,12 @@ def phase_loss(phases: Tensor, baselines: Tensor, vectors: Tensor, sounding: Ten
 class PhaseEstimator(Backbone):
     """A backbone that estimates each pair's direct-path phase difference."""
 
-    losses = ("own",)
+    losses = ("own", *Backbone.losses)
+
+    def __init__(self, evidential: bool, **options: Any) -> None:
+        """`evidential` decodes with an `EvidentialHead`, which every loss but the backbone's own needs."""
+        super().__init__(evidential=evidential, **options)
+        self.evidential = EvidentialHead(SHARPNESS) if evidential else None
 
     def estimate(self, spectra: Tensor, means: Tensor, state: State) -> Tensor:
         """(pairs, frames, 512) from `spectra` (pairs, 2, hops, bins) and their arrays' `means` of magnitude."""
@@ -80,6 +87,8 @@ class PhaseEstimator(Backbone):
         means = [clip.abs().mean((0, 2)).expand(len(pairs), -1) for clip, pairs in zip(spectra, paired, strict=True)]
         outputs = self.estimate(torch.cat(paired), torch.cat(means), state).float().transpose(0, 1)
         return [
-            Scores(*decode(phases, bank), loss=partial(phase_loss, phases, baselines))
+            self.evidential((bank @ phases.flatten(1).T).amax(0).T / (BINS * len(baselines)))
+            if self.evidential
+            else Scores(*decode(phases, bank), loss=partial(phase_loss, phases, baselines))
             for phases, (_, baselines, bank) in zip(outputs.split(list(map(len, paired)), 1), grids, strict=True)
         ]

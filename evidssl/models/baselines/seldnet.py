@@ -18,7 +18,7 @@ from ...basics.angles import direction
 from ...basics.arrays import Array
 from ...basics.guards import choose
 from ...basics.memory import State, recur
-from .layers import Convolutions, SharedBatchNorm, checked_width
+from .layers import Convolutions, EvidentialHead, SharedBatchNorm, checked_width
 from .spectra import HOPS, INPUTS, levelled
 from ..contract import Scores
 from ..one_array import OneArray
@@ -42,7 +42,7 @@ def arrow_scores(arrows: Tensor, array: Array) -> Scores:
 class SELDNet(OneArray):
     """The direction branch of SELDnet. `width` is 64 as published; the GRUs are twice that."""
 
-    name, losses = "seldnet", ("own",)
+    name, losses = "seldnet", ("own", *OneArray.losses)
     stages: ClassVar = {
         "standard": ("Magnitudes, then phases, standardised", "clips, planes, hops, bins"),
         "convs.2": ("Three convolutions, each pooled over frequency", "clips, hops, bins, channels"),
@@ -50,8 +50,9 @@ class SELDNet(OneArray):
         "head": ("Two dense layers and tanh: an arrow, averaged over each frame", "clips, hops, x y and z"),
     }
 
-    def __init__(self, array: Array | None, width: int = 64, input: str = "raw") -> None:
-        super().__init__(array, width=checked_width(width), input=input)
+    def __init__(self, array: Array | None, width: int = 64, input: str = "raw", evidential: bool = False) -> None:
+        super().__init__(array, width=checked_width(width), input=input, evidential=evidential)
+        self.evidential = EvidentialHead(CONCENTRATION / 4) if evidential else None
         self.prepare, planes = choose("input", input, INPUTS), 2 * len(self.array)
         self.standard = SharedBatchNorm(planes, affine=False)
         self.convs = nn.ModuleList(
@@ -76,7 +77,13 @@ class SELDNet(OneArray):
             within_frames = backward(hidden.reshape(-1, HOPS, hidden.shape[-1]).flip(1))[0].flip(1)
             hidden = recur(onward, hidden, state, f"gru {number}") * within_frames.reshape(hidden.shape)
         outputs = self.head(hidden).unflatten(1, (-1, HOPS)).mean(2)
+        turned = [
+            vectors @ torch.tensor(self.turn(array).T).to(vectors)
+            for vectors, array in zip(outputs, arrays, strict=True)
+        ]
         return [
-            arrow_scores(arrows @ torch.tensor(self.turn(array).T).to(arrows), array)
-            for arrows, array in zip(outputs, arrays, strict=True)
+            self.evidential(vectors @ torch.tensor(direction(array.grid)).to(vectors).T)
+            if self.evidential
+            else arrow_scores(vectors, array)
+            for vectors, array in zip(turned, arrays, strict=True)
         ]

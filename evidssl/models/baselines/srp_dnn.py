@@ -30,8 +30,8 @@ class SRPDNN(PhaseEstimator):
         "head": ("A dense layer and 2 tanh: a phase template", "pairs, frames, cosines and sines"),
     }
 
-    def __init__(self, width: int = 64, input: str = "raw") -> None:
-        super().__init__(width=checked_width(width), input=input)
+    def __init__(self, width: int = 64, input: str = "raw", evidential: bool = False) -> None:
+        super().__init__(evidential, width=checked_width(width), input=input)
         self.prepare = choose("input", input, INPUTS)
         self.stack = Stack(4, width)
         self.gru = nn.GRU(4 * width, 4 * width, batch_first=True)

@@ -40,10 +40,12 @@ class TCRNN(OneArray):
         "head": ("A dense layer", "clips, frames, classes and activity"),
     }
 
-    def __init__(self, array: Array | None, width: int = 64, attention: bool = True, input: str = "raw") -> None:
-        super().__init__(array, width=checked_width(width), attention=attention, input=input)
+    def __init__(
+        self, array: Array | None, width: int = 64, attention: bool = True, input: str = "raw", relu_first: bool = True
+    ) -> None:
+        super().__init__(array, width=checked_width(width), attention=attention, input=input, relu_first=relu_first)
         self.prepare = choose("input", input, INPUTS)
-        self.stack = Stack(2 * len(self.array), width)
+        self.stack = Stack(2 * len(self.array), width, relu_first)
         self.attention = FrequencyAttention(width) if attention else None
         self.lstm = nn.LSTM(4 * width, 4 * width, 2, batch_first=True)
         self.head = nn.Sequential(nn.Dropout(0.1), nn.Linear(4 * width, CLASSES + 1))

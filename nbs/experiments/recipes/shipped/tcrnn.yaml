@@ -1,12 +1,14 @@
-# The recipe of evidssl/weights/tcrnn.safetensors. Reduced: aligned input, short clips, and the ordinal loss.
+# The second stage of evidssl/weights/tcrnn.safetensors: longer clips, distilled from the pairwise SteerNet.
 model: tcrnn
-options: {input: aligned}
+start: runs/tcrnn-first/model.safetensors
+teacher: steernet-pairwise
 loss: ordinal
 array: pair-8cm
-protocol: {paper-still: 0.3, paper-moving: 0.3, paper-turned: 0.25, wide: 0.15}
-steps: 3000
-batch: 8
-frames: 8
-learning_rate: 0.002
-calibration_scenes: 1200
+protocol: {paper-still: 0.35, paper-moving: 0.2, hard: 0.37, wide: 0.08}
+steps: 12000
+batch: 5
+frames: 16
+learning_rate: 0.0015
+calibration_scenes: 800
 half: true
+seed: 1

@@ -1,0 +1,11 @@
+# Reduced: as seldnet.yaml, with the evidential head.
+model: seldnet
+options: {input: aligned}
+loss: ordinal
+array: pair-8cm
+protocol: {paper-still: 0.35, paper-moving: 0.3, paper-turned: 0.25, paper-mild: 0.1}
+steps: 1200
+batch: 8
+frames: 6
+learning_rate: 0.002
+calibration_scenes: 100
