@@ -7,7 +7,7 @@ from evidssl import Array, InputError, load_array
 from evidssl.basics.angles import azimuth_of, direction, gap, turn, wrap
 from evidssl.basics.arrays import ring
 from evidssl.basics.presets import PRESETS
-from evidssl.inference.pairs import MAX_PAIRS, choose_pairs
+from evidssl.inference.lookup import MAX_PAIRS, choose_pairs
 
 angles = st.floats(-1000, 1000)
 

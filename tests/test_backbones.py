@@ -14,7 +14,7 @@ from evidssl.basics.arrays import Array, turned
 from evidssl.basics.audio import FRAME
 from evidssl.inference.model_files import Model, save_model
 from evidssl.learning.objectives import LOSSES
-from evidssl.models.one_array import OneArray
+from evidssl.models.contract import OneArray
 from evidssl.models.registry import BACKBONES
 from evidssl.scenes.simulator import Simulator
 

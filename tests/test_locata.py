@@ -12,7 +12,7 @@ import evidssl
 from evidssl.basics.angles import direction, gap
 from evidssl.basics.arrays import line
 from evidssl.scenes.locata import DICIT_PAIR, ROTATION, find_locata, read_locata
-from evidssl.studies.added_noise import clip_of
+from evidssl.studies.uncertainty import clip_of
 from evidssl.use.scoring import score_in_noise
 
 BAR = line([0.96, 0.64, 0.32, 0.16, 0.08, 0.04, 0, 0.96, -0.04, -0.08])

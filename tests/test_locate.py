@@ -12,7 +12,7 @@ import evidssl
 from evidssl.basics.angles import direction, gap
 from evidssl.basics.arrays import line, ring
 from evidssl.basics.presets import PRESETS
-from evidssl.scenes.noise import diffuse_mixer, diffuse_noise
+from evidssl.scenes.rooms import diffuse_mixer, diffuse_noise
 from evidssl.scenes.synthetic import claps, coloured_noise
 
 MICROPHONES = [name for name, array in PRESETS.items() if not array.ambisonic]

@@ -10,11 +10,10 @@ from scipy import signal
 from evidssl import InputError, load_array
 from evidssl.basics.angles import direction, gap
 from evidssl.scenes.motion import LOW_CUT, crossfaded, propagate
-from evidssl.scenes.noise import active_power, diffuse_mixer, diffuse_noise
-from evidssl.scenes.rooms import LEAD, Room, early_responses
+from evidssl.scenes.rooms import LEAD, Room, active_power, diffuse_mixer, diffuse_noise, early_responses
 from evidssl.scenes.scene import Source, render
 from evidssl.scenes.synthetic import synthetic_speech
-from evidssl.studies.peers import srp_azimuths
+from evidssl.studies.comparisons import srp_azimuths
 
 PAIR = np.array([[2.0, 2.0, 1.3], [2.08, 2.0, 1.3]])
 TALKER = np.array([[4.0, 3.7, 1.6]])

@@ -6,7 +6,7 @@ import soundfile
 
 import evidssl
 from evidssl.inference.model_files import SHIPPED
-from evidssl.scenes.sets import read_set
+from evidssl.scenes.simulator import read_set
 
 
 @pytest.fixture

@@ -10,7 +10,7 @@ from signals import assert_found, locate, plane_wave
 import evidssl
 from evidssl import InputError, Locator, Track
 from evidssl.basics.angles import gap
-from evidssl.inference.peaks import find_peaks
+from evidssl.inference.trust import find_peaks
 from evidssl.models.onnx_graph import GRAPH
 
 CLOUD = np.array([[4, -2, 1], [-4, 1, -3], [0, 5, 2], [1, -4, -3], [-2, -1, 4]]) / 100

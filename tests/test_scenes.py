@@ -9,8 +9,7 @@ from evidssl import InputError, load_array
 from evidssl.basics.arrays import line, ring
 from evidssl.learning.targets import targets
 from evidssl.scenes.corpora import Corpus, Sounds
-from evidssl.scenes.sets import read_set, write_set
-from evidssl.scenes.simulator import PROTOCOLS, Simulator
+from evidssl.scenes.simulator import PROTOCOLS, Simulator, read_set, write_set
 
 
 def tone(rate, seconds=1.0):

@@ -11,7 +11,7 @@ from evidssl import build_model, load_array, load_model
 from evidssl.basics.angles import gap
 from evidssl.inference import smoothing
 from evidssl.inference.backends import FrameOutputs
-from evidssl.inference.peaks import find_peaks
+from evidssl.inference.trust import find_peaks
 from evidssl.learning.recipes import Recipe
 from evidssl.learning.training import first_network, fit
 from evidssl.scenes.corpora import Sounds

@@ -7,9 +7,8 @@ from hypothesis import strategies as st
 
 from evidssl import load_model
 from evidssl.basics.angles import gap
-from evidssl.inference.peaks import find_peaks
 from evidssl.inference.source_tracker import SlotTracker
-from evidssl.inference.trust import SOURCE_FEATURES, Calibration
+from evidssl.inference.trust import SOURCE_FEATURES, Calibration, find_peaks
 from evidssl.learning.calibration import Trial, calibrate
 from evidssl.learning.metrics import auroc, calibration_error, matched_errors
 

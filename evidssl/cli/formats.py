@@ -16,8 +16,8 @@ from typing import Any, TextIO
 from ..basics.angles import wrap
 from ..basics.guards import printable
 from ..basics.tables import as_text
+from ..inference.source_tracker import SourceSummary, Turn, rttm_name
 from ..inference.track import Track
-from ..inference.turns import SourceSummary, Turn, rttm_name
 
 # %% ../../nbs/cli/02_formats.ipynb #dbb3fc3b
 Results = Iterable[tuple[str, Track]]  # each file's name and its track

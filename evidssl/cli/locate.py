@@ -80,7 +80,7 @@ def locate(
             raise InputError("--plot draws one recording. Give one file at a time.")
 
     from evidssl.cli.formats import WRITERS
-    from evidssl.inference.many import for_each
+    from evidssl.inference.locate import for_each
 
     options = locator_options(sources or ("auto" if format in ("turns", "rttm") else None), channels, ignore, band)
     options |= {"kind": kind, "hop": hop, "level": level}

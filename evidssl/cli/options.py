@@ -60,7 +60,7 @@ def locator_options(
     sources: str | None = None, channels: str | None = None, ignore: list[str] | None = None, band: str | None = None
 ) -> dict[str, Any]:
     """Those options of a `Locator` that are typed as text, as it takes them; any that is not given is left out."""
-    from evidssl.basics.channels import parse_channels
+    from evidssl.basics.audio import parse_channels
     from evidssl.inference.sectors import parse_ranges
 
     options = {

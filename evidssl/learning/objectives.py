@@ -16,8 +16,7 @@ from torch.nn import functional as F
 from ..basics.arrays import GRID_STEP
 from ..basics.opinions import EVIDENCE
 from .losses import expected_log_loss, kl_from_ignorance, ordinal_loss
-from .presence import presence_loss, presence_targets
-from .targets import Targets, targets
+from .targets import Targets, presence_loss, presence_targets, targets
 from ..models.contract import Scores
 from ..scenes.scene import Scene
 

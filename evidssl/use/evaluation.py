@@ -27,13 +27,12 @@ from ..basics.audio import FRAME_SECONDS, RATE
 from ..basics.figures import save_figure
 from ..basics.guards import InputError, PathLike
 from ..basics.inputs import open_recording, sound_files
-from ..inference.locate import CHUNK_SECONDS, locate
+from ..inference.locate import CHUNK_SECONDS, for_each, locate
 from ..inference.locator import Locator
-from ..inference.many import for_each
 from ..inference.model_files import DEFAULT_MODEL, Model, load_model
 from ..inference.smoothing import smoothed
+from ..inference.source_tracker import rttm_name
 from ..inference.trust import TOLERANCE, Calibration
-from ..inference.turns import rttm_name
 from ..learning.calibration import Trial, adapt, make_trial
 from ..learning.metrics import Spans, diarisation_errors
 from ..scenes.labels import Labelled, Truth, read_labels, read_rttm

@@ -14,8 +14,7 @@ import numpy as np
 from matplotlib.figure import Figure
 from scipy import stats
 
-from ..basics.fusion import cumulative, dempster
-from ..basics.opinions import Opinion
+from ..basics.opinions import Opinion, cumulative, dempster
 from .controls import explorer, slider
 
 # %% ../../nbs/use/06_explore_opinions.ipynb #0d4b8bea

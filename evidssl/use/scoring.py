@@ -20,7 +20,7 @@ from ..inference.model_files import Model
 from ..inference.track import Track
 from ..inference.trust import TOLERANCE
 from ..learning.metrics import auroc, bootstrap, calibration_error, clip_accuracy, matched_errors
-from ..scenes.noise import active_power
+from ..scenes.rooms import active_power
 from ..scenes.scene import Scene
 
 # %% ../../nbs/use/02_scoring.ipynb #eb641c46

@@ -16,8 +16,7 @@ from torch.nn import functional as F
 
 from ...basics.audio import RATE, SHORT_FRAME
 from ...basics.memory import State, leaky_sum
-from ...inference.lookup import POWERS
-from ...inference.pairs import BAND_EDGES
+from ...inference.lookup import BAND_EDGES, POWERS
 from .weigher import FRAME_HOPS, HEAD_POWERS, complex_powers
 
 # %% ../../../nbs/models/steernet/02_steering.ipynb #ed856999

@@ -13,7 +13,7 @@ from ...basics.audio import SHORT_FRAME
 from ...basics.memory import State, recur, with_past
 from ...basics.steering import HOP
 from ...inference.lookup import PATCH_BINS, ROWS
-from ..precision import bf16_autocast
+from ..contract import bf16_autocast
 
 # %% ../../../nbs/models/steernet/01_weigher.ipynb #785703b0
 PLANES, PATCH_HOPS = 10, 2
