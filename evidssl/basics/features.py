@@ -8,7 +8,7 @@ __all__ = ['HOPS', 'FREQUENCIES', 'TINY', 'windows_of', 'stft', 'spectra_parts',
 
 # %% ../../nbs/basics/14_features.ipynb #8333a3f7
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 import torch
@@ -69,22 +69,17 @@ def dot(first: Sequence[Tensor], second: Sequence[Tensor]) -> Tensor:
 
 
 def sphere_points(
-    total: Tensor, difference: Tensor, real: Tensor, imaginary: Tensor, coherence: Tensor
+    mean: Tensor, difference: Tensor, real: Tensor, imaginary: Tensor, coherence: Tensor, heard: Tensor | float = 1.0
 ) -> tuple[Tensor, Tensor, Tensor, Tensor]:
-    """The whitened point (x, y, z) on the unit sphere, and the whitened power.
+    """The whitened point (x, y, z) on the sphere of radius `heard`, and the whitened power.
 
-    The inputs are the sum and the difference of the two channels' powers, and the parts of
+    The inputs are half the sum and half the difference of the two channels' powers, and the parts of
     their cross-spectrum X0 X1*. Digital silence gives the origin.
     """
-    power = torch.addcmul(total, coherence, real, value=-2).clamp_min_(0)
-    scale = (power + TINY).reciprocal_()
+    power = (mean - coherence * real).clamp_min_(TINY)
+    scale = heard / power
     squeezed = (1 - coherence**2).sqrt() * scale
-    return (
-        torch.addcmul(2 * real, coherence, total, value=-1) * scale,
-        2 * imaginary * squeezed,
-        difference * squeezed,
-        power,
-    )
+    return (real - coherence * mean).mul_(scale), imaginary * squeezed, difference * squeezed, power
 
 # %% ../../nbs/basics/14_features.ipynb #a2ca400c
 def running_mean(values: Tensor, weight: Tensor, seconds: float, state: State, key: str) -> Tensor:
@@ -95,11 +90,17 @@ def running_mean(values: Tensor, weight: Tensor, seconds: float, state: State, k
 
 
 def pair_features(
-    parts: Sequence[Tensor], pairs: Tensor, spacing: Tensor, state: State, hops: int = HOPS
+    parts: Sequence[Tensor],
+    pairs: Tensor,
+    spacing: Tensor,
+    state: State,
+    hops: int = HOPS,
+    pool: Callable[[Tensor], Tensor] = torch.positive,
 ) -> tuple[list[Tensor], Tensor, Tensor]:
     """SteerNet's ten input planes, and the x and y of every point; all (pairs, hops, bins).
 
     `parts` are the channels' `spectra_parts`, `pairs` is (pairs, 2), and a frame has `hops` hops.
+    `pool` may average each plane over the pairs, which is then done as early as the arithmetic allows.
     Nothing that is returned depends on the level of either channel.
     """
     own = dot(parts, parts)
@@ -116,11 +117,11 @@ def pair_features(
     hop_weight = weight.sum(-1, keepdim=True)
     hop_tilt = (tilt * weight).sum(-1, keepdim=True) / (hop_weight + 1e-6)
     balance = (running_mean(hop_tilt, hop_weight, 1.8223, state, "balance") / 2).exp()
-    left, right = (left.view(framed) / balance).view(shape), (right.view(framed) * balance).view(shape)
+    left, right = (left.view(framed) * (0.5 / balance)).view(shape), (right.view(framed) * (0.5 * balance)).view(shape)
 
-    cross = dot((a, b), (c, d)), (b * c).addcmul_(a, d, value=-1)
-    x, y, z, power = sphere_points(left + right, left - right, *cross, diffuse_coherence(spacing))
-    point, level = (x.mul_(heard), y.mul_(heard), z.mul_(heard)), power.add_(TINY).log_()
+    cross = dot((a, b), (c, d)), (b * c).sub_(a * d)
+    x, y, z, power = sphere_points(left + right, left - right, *cross, diffuse_coherence(spacing), heard)
+    point, level = (x, y, z), power.log_()
 
     usual = running_mean(level.view(framed), weight, 1.1814, state, "level")
     hop_level = (level.view(framed) * weight).sum(-1, keepdim=True) / (hop_weight + 1e-6)
@@ -131,21 +132,20 @@ def pair_features(
     old = [with_past(v, 2, state, k) for k, v in zip("xyz", point, strict=True)]
     old_level, old_heard = (with_past(v, 1, state, k)[:, :-1] for k, v in (("last level", level), ("heard", heard)))
 
-    beside = dot([v[..., 1:] for v in point], [v[..., :-1] for v in point])
-    beside = torch.nn.functional.pad(beside, (1, 1))
+    beside = torch.nn.functional.pad(pool(dot([v[..., 1:] for v in point], [v[..., :-1] for v in point])), (1, 1))
     contrasts = [
         (level.view(framed) - usual).view(shape),
         (level.view(framed) - overall).view(shape),
         (level - old_level).mul_(old_heard),
     ]
     planes = [
-        x,
-        y,
-        z.abs().mul_(2).sub_(1),
-        dot(point, [v[:, 1:-1] for v in old]),
-        dot(point, [v[:, :-2] for v in old]),
+        pool(x),
+        pool(y),
+        pool(z.abs()).mul_(2).sub_(1),
+        pool(dot(point, [v[:, 1:-1] for v in old])),
+        pool(dot(point, [v[:, :-2] for v in old])),
         (beside[..., 1:] + beside[..., :-1]).mul_(0.7),
-        dot((x.view(framed), y.view(framed)), (2 * usual_x, 2 * usual_y)).view(shape),
-        *(contrast.mul_(0.5).clamp_(-5, 5).mul_(heard) for contrast in contrasts),
+        pool(dot((x.view(framed), y.view(framed)), (2 * usual_x, 2 * usual_y)).view(shape)),
+        *(pool(torch.nn.functional.hardtanh_(contrast, -10, 10).mul_(heard)).mul_(0.5) for contrast in contrasts),
     ]
     return planes, x, y

@@ -124,15 +124,18 @@ def side_by_side(paths: Sequence[Path], files: Sequence[SoundFile], seconds: flo
 
 
 @contextmanager
-def open_recording(audio: Any, sample_rate: float | None, seconds: float) -> Iterator[Recording]:
+def open_recording(
+    audio: Any, sample_rate: float | None, seconds: float, most_samples: float = np.inf
+) -> Iterator[Recording]:
     """Open samples (channels, samples), a file, or a list or folder of mono files, in chunks of `seconds`.
 
+    Chunks are shorter if they would hold over `most_samples`, of all channels together.
     An `InputError` that is raised while a file is open gains the file's name.
     """
     is_path = isinstance(audio, str | os.PathLike)
     if not is_path and not (isinstance(audio, list | tuple) and audio and isinstance(audio[0], str | os.PathLike)):
         samples, rate = checked_shape(audio), checked_rate(sample_rate)
-        step = round(seconds * rate)
+        step = round(min(seconds * rate, 1 + most_samples / max(1, len(samples))))
         yield Recording(rate, samples.shape, (samples[:, n : n + step] for n in range(0, samples.shape[1], step)))
         return
     paths = [Path(audio)] if is_path else in_channel_order(audio)
@@ -147,6 +150,7 @@ def open_recording(audio: Any, sample_rate: float | None, seconds: float) -> Ite
         if sample_rate not in (None, first.rate):
             raise InputError(f"Its rate is {first.rate} Hz, not {sample_rate}. Leave sample_rate out for a file.")
         shape = count, max(count, round(first.seconds * first.rate))
+        seconds = min(seconds, most_samples / count / checked_rate(first.rate))
         yield Recording(checked_rate(first.rate), shape, side_by_side(paths, files, seconds), first.stored_order)
 
 
@@ -170,10 +174,10 @@ def read_channels(
 ) -> Floats:
     """The microphones of `array` in a recording, at 16 kHz: all of it, or about its first `seconds`."""
     with open_recording(audio, sample_rate, 1.0) as recording:
-        parts = []
+        parts, length = [], 0
         for _, part in resampled(recording, recording.rows(array, channels)):
             parts.append(part)
-            if len(parts) >= seconds:
+            if (length := length + part.shape[1]) >= seconds * RATE:
                 break
         if not (samples := np.concatenate(parts, axis=1)).size:
             raise InputError("It holds no sound. Record it again.")

@@ -48,11 +48,11 @@ def gated_mean(gates: Tensor, values: Tensor, state: State, key: str) -> Tensor:
     if torch.compiler.is_exporting():  # a graph needs a loop of its own, since it takes any number of steps
 
         def advance(past: Tensor, now: tuple[Tensor, Tensor]) -> tuple[Tensor, Tensor]:
-            kept = past * now[0]
-            return kept + now[1], now[1] + kept  # the loop wants two tensors, and a sum is faster than a copy
+            change = (now[1] - past) * now[0]
+            return past + change, change + past  # the loop wants two tensors, and a sum is faster than a copy
 
-        state[key], means = scan(advance, memory[0], (1 - gates[0], gates[0] * values[0]))
-        state[key] = state[key][None]
+        last, means = scan(advance, memory.squeeze(0), (gates.squeeze(0), values.squeeze(0)))
+        state[key] = last[None]
         return torch.unsqueeze(means, 0)
     for gate, value in zip(gates.unbind(1), values.unbind(1), strict=True):
         history.append(memory := torch.lerp(memory, value, gate))

@@ -21,7 +21,7 @@ from ..basics.angles import Floats
 from ..basics.arrays import GRID_STEP, Array
 from ..basics.audio import SHORT_FRAME
 from ..basics.opinions import EVIDENCE
-from .lookup import DELAYS, Lookup, lookup
+from .lookup import Lookup, lookup
 
 # %% ../../nbs/inference/02_backends.ipynb #bab945a8
 class FrameOutputs(NamedTuple):
@@ -104,9 +104,9 @@ def named_parts(table: Lookup) -> dict[str, Any]:
 
 def axis_sizes(table: Lookup) -> dict[str, int]:
     """The lengths of those axes of the graph's inputs that depend on the array."""
-    sizes = {"used": len(table.channels), "pairs": len(table.pairs), "delays": len(table.pairs) * len(DELAYS)}
-    cells = dict(zip(["hypotheses", "azimuths", "taps"], table.cells.shape, strict=True))
-    return sizes | cells | {"directions": len(table.shown)}
+    steering = dict(zip(["pair_terms", "hypotheses", "azimuths"], table.steering.shape, strict=True))
+    counts = {"used": table.channels, "pairs": table.pairs, "terms": table.basis, "directions": table.shown}
+    return steering | {name: len(part) for name, part in counts.items()}
 
 
 class OnnxBackend:

@@ -4,8 +4,9 @@
 
 # %% auto #0
 __all__ = ['SMOOTHING', 'SEPARATION', 'WINDOW', 'CALIBRATION_FORMAT', 'TOLERANCE', 'RADII', 'LEVELS', 'RADIUS_FEATURES',
-           'SOURCE_FEATURES', 'Peaks', 'kernels', 'peak_cells', 'nearest_cells', 'find_peaks', 'logit', 'share_within',
-           'radius_features', 'source_features', 'interpolate_rows', 'Trust', 'Calibration']
+           'SOURCE_FEATURES', 'MEASURED_RADII', 'RADIUS_TRENDS', 'Peaks', 'kernels', 'peak_cells', 'nearest_cells',
+           'find_peaks', 'logit', 'share_within', 'radius_features', 'source_features', 'interpolate_rows', 'Trust',
+           'Calibration']
 
 # %% ../../nbs/inference/04_trust.ipynb #fe95d62a
 from collections.abc import Mapping
@@ -52,7 +53,9 @@ def peak_cells(evidence: Floats, count: int) -> NDArray[np.intp]:
     """(frames, count): the cells of the highest summits of the smoothed evidence, `SEPARATION` apart."""
     turns, blur = kernels(evidence.shape[-1])
     height = (evidence[:, None] @ blur)[:, 0]  # row by row: a large product wakes threads that then hinder the network
-    beside = np.pad(height, [(0, 0), (1, 1)], mode="wrap" if abs(turns[0, -1]) <= GRID_STEP else "edge")
+    beside = height.take(
+        np.arange(-1, len(blur) + 1), axis=1, mode="wrap" if abs(turns[0, -1]) <= GRID_STEP else "clip"
+    )
     height *= np.where((height >= beside[:, :-2]) & (height >= beside[:, 2:]), 1, 1e-9)  # a slope is a last resort
     cells = np.zeros((len(evidence), count), np.intp)
     for source in range(count):
@@ -75,18 +78,21 @@ def find_peaks(evidence: Floats, grid: Floats, count: int = 1, present: NDArray[
     evidence = np.asarray(evidence, dtype=float) + 1e-30
     cells = peak_cells(evidence, count)
     centres, offsets = grid[cells], kernels(len(grid))[0][cells]
-    distance = np.abs(offsets)
-    rivals = ~np.eye(count, dtype=bool) & (True if present is None else np.take_along_axis(present, cells, 1)[:, None])
+    distance, offsets = np.abs(offsets), offsets.astype(float)
+    rivals = ~np.eye(count, dtype=bool) & (
+        True if present is None else present[np.arange(len(cells))[:, None], cells][:, None]
+    )
     # A cell belongs to the nearest peak, and in a tie to the stronger.
     reach = distance + 1e-3 * np.arange(count, dtype=np.float32)[:, None]
     nearest_rival = np.where(rivals[..., None], reach[:, None], np.inf).min(axis=2)
     own = evidence[:, None] * ((nearest_rival > reach) | (nearest_rival > WINDOW + 0.5))
     near = own * (distance <= WINDOW)
-    shift = (near * offsets).sum(-1) / near.sum(-1)
+    mass = near.sum(-1)
+    shift = np.vecdot(near, offsets) / mass
     for _ in range(4):  # Weiszfeld's steps from the mean towards the median, softened to the grid's step
-        pull = near / np.hypot(offsets - shift[..., None], GRID_STEP)
-        shift = (pull * offsets).sum(-1) / pull.sum(-1)
-    return Peaks(wrap(centres + shift), own, near.sum(-1), grid)
+        pull = near / np.sqrt((offsets - shift[..., None]) ** 2 + GRID_STEP**2)
+        shift = np.vecdot(pull, offsets) / pull.sum(-1)
+    return Peaks(wrap(centres + shift), own, mass, grid)
 
 # %% ../../nbs/inference/04_trust.ipynb #86a017ee
 CALIBRATION_FORMAT = 2
@@ -94,6 +100,10 @@ TOLERANCE = 10.0  # degrees: an error under this is what `confidence` is the pro
 RADII = np.array([0.2, 0.35, 0.5, 0.7, 1, 1.4, 2, 2.7, 3.5, 4.5, 6, 8, TOLERANCE, 13, 17, 23, 32, 45, 65, 90, 130])
 LEVELS = np.array([0.5, 0.6, 0.7, 0.8, 0.85, 0.9, 0.95, 0.98, 0.99])
 RADIUS_FEATURES, SOURCE_FEATURES = 21, 5
+# Evidence is trained on blurred targets, so each radius is widened by that blur. Three more give the peak's profile.
+MEASURED_RADII = np.r_[np.hypot(RADII, 2.0), 2, 4, 10]
+# Each feature's weight may change with the radius, along a line in log radius that bends at 4°.
+RADIUS_TRENDS = np.c_[np.ones_like(RADII), np.log(RADII / 4), np.log(RADII / 4).clip(max=0)]
 
 
 def logit(probability: Floats) -> Floats:
@@ -104,22 +114,18 @@ def logit(probability: Floats) -> Floats:
 def share_within(peaks: Peaks, radii: Floats) -> Floats:
     """(frames, sources, radii): the share of each source's evidence within each radius of its azimuth."""
     distance = np.abs(turn(peaks.azimuth[..., None], peaks.grid)).astype(np.float32)
-    inside = ((radii[:, None].astype(np.float32) - distance[..., None, :]) / GRID_STEP + 0.5).clip(0, 1)
+    inside = (radii[:, None] / GRID_STEP + 0.5).astype(np.float32) - distance[..., None, :] / GRID_STEP
+    inside.clip(0, 1, out=inside)
     shares = (peaks.evidence / peaks.evidence.sum(-1, keepdims=True)).astype(np.float32)
     return np.asarray((inside @ shares[..., None])[..., 0], dtype=float).clip(0, 1)
 
 # %% ../../nbs/inference/04_trust.ipynb #8f0e0e59
 def radius_features(peaks: Peaks) -> Floats:
     """(frames, sources, radii, RADIUS_FEATURES): what bears on whether the truth lies within each of `RADII`."""
-    # Evidence is trained on blurred targets, so a radius is widened by that blur before it is looked up.
-    own = logit(share_within(peaks, np.hypot(RADII, 2.0)))
-    profile = np.split(logit(share_within(peaks, np.array([2.0, 4.0, 10.0]))), 3, axis=-1)
-    doubt, is_half = np.log(peaks.uncertainty)[..., None], float(len(peaks.grid) < 360 / GRID_STEP)
-    features: list[Any] = [1.0, own, *profile, doubt, is_half]
-    size = np.log(RADII / 4)  # each feature's weight may change with the radius, along a line that bends at 4°
-    return np.stack(
-        np.broadcast_arrays(*(feature * by for by in (1, size, size.clip(max=0)) for feature in features)), axis=-1
-    )
+    shares, features = logit(share_within(peaks, MEASURED_RADII)), np.ones((*peaks.azimuth.shape, len(RADII), 7))
+    features[..., 1], features[..., 2:5] = shares[..., :-3], shares[..., None, -3:]
+    features[..., 5], features[..., 6] = np.log(peaks.uncertainty)[..., None], len(peaks.grid) < 360 / GRID_STEP
+    return np.asarray(RADIUS_TRENDS[..., None] * features[..., None, :]).reshape(*features.shape[:3], RADIUS_FEATURES)
 
 
 def source_features(peaks: Peaks, activity: Floats) -> Floats:
@@ -132,8 +138,9 @@ def source_features(peaks: Peaks, activity: Floats) -> Floats:
 # %% ../../nbs/inference/04_trust.ipynb #b92dbb56
 def interpolate_rows(x: float, known_x: Floats, known_y: Floats) -> Floats:
     """`np.interp` along the last axis, where `known_x` rises from under `x` to over it."""
-    above = (known_x <= x).sum(axis=-1, keepdims=True).clip(1, known_x.shape[-1] - 1)
-    (x0, x1), (y0, y1) = ([np.take_along_axis(v, above - n, -1)[..., 0] for n in (1, 0)] for v in (known_x, known_y))
+    above = np.minimum((known_x[..., 1:] <= x).sum(axis=-1) + 1, known_x.shape[-1] - 1)
+    above += known_x.shape[-1] * np.arange(above.size).reshape(above.shape)
+    x0, x1, y0, y1 = (known.take(cells) for known in (known_x, known_y) for cells in (above - 1, above))
     return np.asarray(y0 + (y1 - y0) * (x - x0) / np.maximum(x1 - x0, 1e-12))
 
 
@@ -190,7 +197,7 @@ class Calibration:
     def assess(self, peaks: Peaks, presence: Floats, level: float = 0.9) -> Trust:
         """Margins that hold the truth with probability `level`, from peaks and the `presence` of each."""
         within = self.within(peaks, presence)
-        radii = np.broadcast_to(RADII, within.shape)
+        radii = RADII + np.zeros_like(within)
         if self.scale_error and len(peaks.grid) * GRID_STEP < 360:
             angle = np.radians(peaks.azimuth - peaks.grid[0])[..., None]
             slip = np.arccos(np.abs(np.cos(angle)) * (1 - self.scale_error)) - np.arccos(np.abs(np.cos(angle)))

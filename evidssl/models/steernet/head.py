@@ -49,7 +49,9 @@ class MemoryBlock(nn.Module):
     def forward(self, hidden: Tensor, state: State) -> Tensor:
         """(clips, frames, azimuths, channels) in and out."""
         hidden = hidden + F.relu(self.look(hidden) + self.rival(strongest(hidden)))
-        memory = gated_mean(self.gate(hidden).sigmoid().float(), self.value(hidden).float(), state, self.key).to(hidden)
+        points = hidden.flatten(0, 2)  # on a matrix, ONNX Runtime fuses each product with its bias
+        gates, values = (part.view_as(hidden).float() for part in (self.gate(points).sigmoid(), self.value(points)))
+        memory = gated_mean(gates, values, state, self.key).to(hidden)
         return hidden + F.relu(self.read(memory) + self.remembered_rival(strongest(memory)))
 
 
@@ -77,19 +79,22 @@ class Head(nn.Module):
     def forward(self, planes: Tensor, facts: Tensor, digest: Tensor, state: State) -> tuple[Tensor, Tensor, Tensor]:
         """Maps (clips, frames, 4, azimuths), elevations (clips, frames, azimuths) and the log odds of a misfit.
 
+        `planes` is (clips, planes, frames, azimuths).
         The maps are the presence of speech and of other sounds, and then the place of each.
         """
-        context = self.context(torch.cat([digest, facts], -1))[:, :, None]
-        ring = torch.cat([planes[:, :, -1:, :MAPS], planes[..., :MAPS], planes[:, :, :1, :MAPS]], 2)
-        slopes = (ring[:, :, 2:] - ring[:, :, :-2]) * (4 / planes[:, :1, :, -2:-1].exp().clamp_min(0.3))
+        context = (self.context(torch.cat([digest, facts], -1)) + self.embed.bias)[:, :, None]
+        ring = planes[:, :MAPS]
+        ring = torch.cat([ring[..., -1:], ring, ring[..., :1]], 3)
+        slopes = (ring[..., 2:] - ring[..., :-2]) * (4 / planes[:, -2:-1, :1].exp().clamp_min(0.3))
         with bf16_autocast(self):
-            hidden = self.embed(planes) + self.slopes(slopes)
+            weight = torch.cat([self.embed.weight, self.slopes.weight], 1)
+            hidden = (torch.cat([planes, slopes], 1).flatten(2).mT @ weight.T).unflatten(1, planes.shape[2:])
             hidden = F.relu(hidden + context.to(hidden))
             for block in self.blocks:
                 hidden = block(hidden, state)
             hidden = hidden + F.relu(self.last(hidden))
-        out = self.out(hidden.float()).mT
-        elevation = 90 * planes[..., MAPS + 1] + 20 * out[:, :, 4]  # the slow vote's choice, corrected
+        out = (self.out.weight @ hidden.float().mT) + self.out.bias[:, None]
+        elevation = 90 * planes[:, MAPS + 1] + 20 * out[:, :, 4]  # the slow vote's choice, corrected
         return 2 * out[:, :, :4], elevation, self.misfit(torch.cat([hidden.mean(2).float(), facts], -1))[..., 0]
 
 # %% ../../../nbs/models/steernet/03_head.ipynb #ce9e196a

@@ -37,11 +37,16 @@ def as_tensors(array: Array, device: torch.device) -> Any:
 def array_planes(clip: Tensor, table: Any, state: State) -> tuple[Tensor, Tensor, Tensor]:
     """The input planes (planes, hops, bins) of a whole array, and the x and y of each pair (pairs, hops, bins)."""
     parts = spectra_parts(clip.index_select(0, table.channels), state)
-    planes, x, y = pair_features(parts, table.pairs, table.spacing, state, FRAME_HOPS)
-    planes[1] = y[:1] * (table.geometry[0, 3] == 0)  # the sign of y depends on the pair, so only a lone pair keeps it
     shares = torch.ones_like(table.spacing)[None] / torch.ones_like(table.spacing).sum()
-    means = [plane.flatten(1) if number == 1 else shares @ plane.flatten(1) for number, plane in enumerate(planes)]
-    return torch.cat(means).view(len(planes), *x.shape[1:]), x, y
+
+    def mean(plane: Tensor) -> Tensor:
+        return (shares @ plane.flatten(1)).view(1, -1, plane.shape[2])
+
+    planes, x, y = pair_features(parts, table.pairs, table.spacing, state, FRAME_HOPS, mean)
+    planes[1] = planes[1] * (
+        table.geometry[0, 3] == 0
+    )  # the sign of y depends on the pair, so only a lone pair keeps it
+    return torch.cat(planes), x, y
 
 
 class SteerNet(Backbone):
@@ -54,7 +59,7 @@ class SteerNet(Backbone):
             "clips, planes, hops, bins",
         ),
         "weigher": ("Weigher: causal convolutions on patches, and a GRU", "clips, heads, frames, hops, bins"),
-        "steering": ("Match with each delay, look up each place, sum out all but azimuth", "frames, azimuths, planes"),
+        "steering": ("Match with each delay, look up each place, sum out all but azimuth", "planes, frames, azimuths"),
         "head": ("Head: convolutions round the circle, and two memories", "clips, frames, maps, azimuths"),
     }
 

@@ -46,7 +46,7 @@ def complex_powers(x: Tensor, y: Tensor, count: int) -> list[tuple[Tensor, Tenso
     powers = [(x, y)]
     while len(powers) < count:
         a, b = powers[-1]
-        powers.append(((a * x).addcmul_(b, y, value=-1), (a * y).addcmul_(b, x)))
+        powers.append(((a * x).sub_(b * y), (a * y).addcmul_(b, x)))
     return powers
 
 
@@ -79,7 +79,7 @@ class Weigher(nn.Module):
         heard = F.relu(self.gather(F.layer_norm(spectrum, spectrum.shape[-1:])))
         digest = heard + recur(self.gru, heard, state, "gru").view_as(heard)
         with bf16_autocast(self):
-            recalled = self.recall(digest).unflatten(2, (1, REGIONS, 1, -1))
-            weights = self.heads(regions + F.relu(self.mix(regions) + recalled))
+            recalled = self.recall(digest).unflatten(2, (1, REGIONS, 1, -1)) + self.mix.bias.to(regions)
+            weights = self.heads((regions + F.relu(F.linear(regions, self.mix.weight) + recalled)).flatten(0, 4))
         patches = weights.view(clips, -1, ROWS, heads, PATCH_HOPS, PATCH_BINS).permute(0, 3, 1, 4, 2, 5)
         return patches.reshape(clips, heads, -1, FRAME_HOPS, ROWS * PATCH_BINS).float(), digest
