@@ -7,6 +7,8 @@ from pathlib import Path
 ROOT = Path(__file__).parent.parent
 NOTEBOOKS = sorted(path for path in (ROOT / "nbs").rglob("*.ipynb") if ".ipynb_checkpoints" not in path.parts)
 PAGES = [ROOT / "README.md", *NOTEBOOKS]
+BOOK = [page for page in NOTEBOOKS if page.parent.name == "book"]
+GLOSSARY = ROOT / "nbs/glossary.ipynb"
 
 
 def prose(page):

@@ -20,7 +20,7 @@ import pytest
 import soundfile
 import yaml
 from devices import device_entry, sound_system
-from pages import PAGES, ROOT, blocks, commands, prose
+from pages import BOOK, GLOSSARY, PAGES, ROOT, blocks, commands, prose
 from ports import free_port
 from signals import plane_wave
 
@@ -30,6 +30,22 @@ from evidssl.scenes.synthetic import synthetic_speech
 
 TINY = {"steps": 2, "batch": 2, "frames": 3, "calibration_scenes": 12}
 WITH_BLOCKS = [page for page in PAGES if blocks(page) and page.parent.name != "experiments"]
+ABBREVIATIONS = {
+    "DOA": "direction of arrival",
+    "TDOA": "time difference of arrival",
+    "RIR": "room impulse response",
+    "VAD": "voice activity detection",
+    "IPD": "inter-channel phase difference",
+    "STFT": "short-time Fourier transform",
+    "DRR": "direct-to-reverberant ratio",
+    "RT60": "reverberation time",
+    "SNR": "signal-to-noise ratio",
+    "MAE": "mean absolute error",
+    "DER": "diarisation error rate",
+}
+TERMS = [f"{words} ({short})" for short, words in ABBREVIATIONS.items()]
+TERMS += ["far field", "near field", "endfire", "broadside", "spatial aliasing", "precedence effect"]
+TERMS += ["steered response power", "subjective logic"]
 SRUN = """#!/bin/sh
 for task in 0 1; do SLURM_PROCID=$task SLURM_NODEID=$task SLURM_LOCALID=0 "$@" & tasks="$tasks $!"; done
 for task in $tasks; do wait $task || exit 1; done
@@ -122,3 +138,26 @@ def test_links_lead_somewhere(page):
         if anchor:
             headings = re.findall(r"^#+ (.*)", prose(page.parent / path), re.MULTILINE)
             assert anchor in [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
+
+
+@pytest.mark.parametrize("term", TERMS)
+def test_the_book_and_the_glossary_have_the_fields_terms(term):
+    assert any(term.lower() in prose(chapter).lower() for chapter in BOOK)
+    assert term.lower() in prose(GLOSSARY).lower()
+
+
+@pytest.mark.parametrize("chapter", BOOK, ids=lambda page: page.stem)
+def test_a_chapter_spells_out_its_abbreviations(chapter):
+    text = re.sub(r"Next: .*|DP-IPD", "", prose(chapter))
+    used = [short for short in ABBREVIATIONS if re.search(rf"\b{short}s?\b", text)]
+    assert [short for short in used if ABBREVIATIONS[short].lower() not in text.lower()] == []
+
+
+def test_each_entry_of_the_glossary_links_to_a_page():
+    entries = re.findall(r"^\*\*.*", prose(GLOSSARY), re.MULTILINE)
+    assert len(entries) > len(TERMS) and [entry for entry in entries if ".ipynb)" not in entry] == []
+
+
+def test_the_papers_are_called_by_their_authors():
+    by_number = re.compile(r"\b(first|second)\s+paper\b", re.IGNORECASE)
+    assert [page.relative_to(ROOT).as_posix() for page in PAGES if by_number.search(prose(page))] == []
