@@ -5,7 +5,7 @@ models:
   TCRNN, paper: nbs/experiments/recipes/full/tcrnn-paper.yaml
   TCRNN, ordinal: nbs/experiments/recipes/full/tcrnn-ordinal.yaml
   TCRNN, softmax: nbs/experiments/recipes/full/tcrnn-softmax.yaml
-  SteerNet, shipped: steernet-pairwise
+  Pairwise SteerNet, shipped: steernet-pairwise
   SRP-PHAT: srp-phat
 contrasts:
   - ["TCRNN, no attention", "TCRNN, released"]

@@ -1,6 +1,7 @@
 # Reduced, for two processor cores. Run from the top of the repository.
 backbones:
-  SteerNet: steernet-pairwise
+  SteerNet: steernet
+  Pairwise SteerNet: steernet-pairwise
   TCRNN: tcrnn
   TLSTM: tlstm
   FN-SSL: fn-ssl

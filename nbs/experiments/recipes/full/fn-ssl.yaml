@@ -1,4 +1,4 @@
-# The first paper's size: 10,000 clips, 150 times over.
+# Pi and Yu's size: 10,000 clips, 150 times over.
 model: fn-ssl
 array: pair-8cm
 protocol: {paper-still: 0.5, paper-moving: 0.5}

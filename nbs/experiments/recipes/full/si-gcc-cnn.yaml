@@ -1,4 +1,4 @@
-# The second paper's 6,000 clips, 100 times over; it does not give its epochs.
+# Shahoud and Agafonov's 6,000 clips, 100 times over; they do not give their epochs.
 model: si-gcc-cnn
 array: cross-4cm
 protocol: second-paper

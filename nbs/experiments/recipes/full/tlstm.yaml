@@ -1,4 +1,4 @@
-# The first paper's size: 10,000 clips, 150 times over. The loss is the one that its code trains with.
+# Pi and Yu's size: 10,000 clips, 150 times over. The loss is the one that their code trains with.
 model: tlstm
 loss: released
 array: pair-8cm
