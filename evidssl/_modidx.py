@@ -193,6 +193,8 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                                                                    'evidssl/basics/opinions.py'),
                                          'evidssl.basics.opinions.no_evidence': ( 'basics/opinions.html#no_evidence',
                                                                                   'evidssl/basics/opinions.py'),
+                                         'evidssl.basics.opinions.require_same_rows': ( 'basics/opinions.html#require_same_rows',
+                                                                                        'evidssl/basics/opinions.py'),
                                          'evidssl.basics.opinions.sighting': ( 'basics/opinions.html#sighting',
                                                                                'evidssl/basics/opinions.py')},
             'evidssl.basics.presets': { 'evidssl.basics.presets.device': ('basics/presets.html#device', 'evidssl/basics/presets.py'),

@@ -51,6 +51,11 @@ def test_a_sighting_has_the_uncertainty_asked_for_however_narrow():
         lambda: dempster(Opinion([1, 2]), [1, 2]),
         lambda: discount(Opinion([1, 2]), np.nan),
         lambda: sighting([0, 2], 1, 0, 0.5),
+        lambda: sighting([0, 2], np.inf, 1, 0.5),
+        lambda: Opinion([[1, 2], [3]]),
+        lambda: cumulative(Opinion(np.ones((3, 2))), Opinion(np.ones((4, 2)))),
+        lambda: discount([1, 2], 0.5),
+        lambda: discount(Opinion(np.ones((3, 2))), [0.5, 0.5]),
     ],
 )
 def test_bad_input(call):
