@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 import soundfile
 import soxr
+from batches import watch_batches
 from scipy import signal
 from signals import in_a_room, plane_wave, voice, with_hiss
 
@@ -105,3 +106,26 @@ def test_no_talker_writes_nothing_and_says_so(tmp_path, run):
     status, out, err = run("separate", tmp_path / "hush.wav", "--array", "cross-4cm", "--output", tmp_path / "out")
     assert (status, out) == (0, "") and "no talker" in err and not (tmp_path / "out").exists()
     assert evidssl.separate(tmp_path / "hush.wav", "cross-4cm").audio.shape == (0, 32_000)
+
+
+def test_a_folder_is_separated_in_processes_in_order_and_a_bad_file_costs_only_itself(tmp_path, run, monkeypatch):
+    pools = watch_batches(monkeypatch)
+    for number, frames in {1: 40, 2: 6, 10: 8}.items():  # the first is the last to finish
+        soundfile.write(tmp_path / f"{number}.wav", plane_wave("cross-4cm", 70, frames=frames).T, 16_000)
+    (tmp_path / "3.wav").write_bytes((tmp_path / "1.wav").read_bytes()[:500_000])
+    status, out, err = run("separate", tmp_path, "--array", "cross-4cm", "--output", tmp_path / "out")
+    assert (status, pools) == (1, [-1]) and "3.wav" in err and "truncated" in err and "4/4" in err
+    assert out.splitlines() == [str(tmp_path / "out" / name) for name in ("1", "2", "10")]
+    assert not (tmp_path / "out/3").exists()
+    alone = evidssl.separate(tmp_path / "10.wav", "cross-4cm").audio[0]
+    assert np.allclose(soundfile.read(tmp_path / "out/10/talker-0.wav")[0], alone, atol=1e-4)
+
+
+def test_folders_of_mono_files_keep_their_whole_names(tmp_path, run):
+    takes = [tmp_path / "take.1", tmp_path / "take.2"]
+    for take in takes:
+        take.mkdir()
+        for number, channel in enumerate(plane_wave("cross-4cm", 70), 1):
+            soundfile.write(take / f"mic{number}.wav", channel, 16_000)
+    assert run("separate", *takes, "--array", "cross-4cm", "--output", tmp_path / "out")[0] == 0
+    assert sorted(path.parent.name for path in tmp_path.glob("out/*/talker-0.wav")) == ["take.1", "take.2"]
