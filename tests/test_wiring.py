@@ -28,7 +28,7 @@ def faults(audio, array):
 
 
 @pytest.mark.parametrize("array", ["pair-8cm", "ps3-eye", "cross-4cm", "uma-8", "ami-array1"])
-def test_a_sound_recording_has_no_fault(array):
+def test_a_fault_free_recording_has_no_fault(array):
     assert faults(in_a_room(load_array(array), 70) * 1e-3 + 0.01, array) == []
 
 
@@ -136,9 +136,39 @@ def test_locate_is_never_sure_and_wrong_on_a_geometry_that_does_not_fit(name, or
 
 def test_directions_that_cannot_settle_it():
     clips = [in_a_room(load_array("uma-8"), azimuth) for azimuth in (40, 85)]
-    for azimuths, cause in [([0, 180], "right angle"), ([40], "two clips"), ([40, 170], "No turn")]:
+    for azimuths, cause in [([0, 180], "right angle"), ([40], "two clips"), ([40, 170], "No rotation")]:
         with pytest.raises(InputError, match=cause):
             evidssl.orient(clips, azimuths, "uma-8", sample_rate=16_000)
+
+
+def test_orient_refuses_ambisonics_and_an_unknown_azimuth():
+    clips = [in_a_room(load_array("cross-4cm"), 40)] * 3
+    with pytest.raises(InputError, match="ambisonic"):
+        evidssl.orient(clips[:2], [40, 130], "ambix", sample_rate=16_000)
+    with pytest.raises(InputError, match="NaN"):
+        evidssl.orient(clips, [40, 130, np.nan], "cross-4cm", sample_rate=16_000)
+
+
+def test_talkers_on_both_sides_of_a_line_leave_it_facing_one():
+    array = load_array("pair-8cm")
+    found = evidssl.orient([in_a_room(array, a) for a in (60, 300)], [60, -60], array, sample_rate=16_000)
+    assert not found.changed and found.array.front == 90
+
+
+def test_the_command_checks_the_rest_after_a_bad_file_and_then_corrects_nothing(tmp_path, run):
+    (tmp_path / "a.wav").write_text("not audio")
+    soundfile.write(tmp_path / "b.wav", in_a_room(load_array("cross-4cm"), 70).T / 20, 16_000)
+    status, out, err = run("check", tmp_path, "--array", "cross-4cm", "--output", tmp_path / "a.csv")
+    assert status == 1 and "b.wav: No fault found" in out and "a.wav" in err and "not corrected" in err
+    assert not (tmp_path / "a.csv").exists()
+
+
+def test_a_fault_gives_status_1_though_the_known_directions_agree(tmp_path, run):
+    for azimuth in (0, 90):
+        audio = in_a_room(load_array("cross-4cm"), azimuth)
+        soundfile.write(tmp_path / f"{azimuth}.wav", (audio / (3 * audio.std())).clip(-1, 1).T / 2, 16_000)
+    status, out, _ = run("check", tmp_path, "--array", "cross-4cm", "--azimuth", 0, "--azimuth", 90)
+    assert status == 1 and "Clipped" in out and "right as it is" in out
 
 
 def test_the_command_corrects_a_devices_whole_stream(tmp_path, run):
