@@ -81,11 +81,13 @@ def test_turned_arrays_place_a_talker_and_a_silent_one_changes_nothing(array, fr
 
 def test_bad_stations():
     here = station("pair-8cm", (1, 1), 0, (2, 2))
-    there = here._replace(position=(3, 1))
+    there, faster = here._replace(position=(3, 1)), locate(plane_wave("pair-8cm", 135), "pair-8cm", hop=0.064)
     for arguments, cause in [
         (([here, here], (6, 4)), "two or more"),
         (([here, there], (6000, 4000)), "floor"),
         (([here, there], (6, 4), 99), "no frame 99"),
+        (([here, there], (6, 4), 1.5), "no frame 1.5"),
+        (([here, there._replace(track=faster)], (6, 4), 5), "differ in hop"),
         (([here, here._replace(position=(1, 2, 3))], (6, 4)), "x and y"),
     ]:
         with pytest.raises(InputError, match=cause):

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 import soundfile
 import yaml
+from batches import watch_batches
 from signals import plane_wave
 
 import evidssl
@@ -129,6 +130,45 @@ def test_evaluate_then_calibrate(tmp_path, labels, run):
     labels.write_text("\n".join(labels.read_text().splitlines()[:6]))
     with pytest.raises(InputError, match="at least 10"):
         evidssl.calibrate(labels, "cross-4cm")
+
+
+def test_evaluate_uses_processes_keeps_the_order_and_scores_the_rest(tmp_path, labels, monkeypatch, capsys):
+    pools = watch_batches(monkeypatch)
+    (tmp_path / "=45.wav").write_text("not audio")
+    soundfile.write(tmp_path / "=105.wav", plane_wave("pair-8cm", 105).T, 16_000)
+    with pytest.warns(UserWarning) as caught:
+        result = evidssl.evaluate(labels, "cross-4cm")
+    assert pools == [-1] and "12/12" in capsys.readouterr().err
+    assert list(result.by_file.file) == [f"={angle}.wav" for angle in ANGLES if angle not in (45, 105)]
+    assert [str(warning.message) for warning in caught] == result.errors
+    assert "=45.wav" in result.errors[0] and "=105.wav" in result.errors[1]
+    with pytest.warns(UserWarning):
+        quiet = evidssl.evaluate(labels, "cross-4cm", jobs=1, progress=False)
+    assert pools == [-1] and not capsys.readouterr().err
+    assert np.allclose(quiet.by_file.mae, result.by_file.mae, atol=1e-3)
+
+
+def test_one_recording_has_its_own_bar_and_calibrate_can_have_none(labels, monkeypatch, capsys):
+    watch_batches(monkeypatch)
+    monkeypatch.setenv("HOME", str(labels.parent))
+    evidssl.calibrate("~/labels.csv", "cross-4cm", progress=False)
+    assert not capsys.readouterr().err
+    labels.write_text("file,azimuth\n=15.wav,15\n")
+    evidssl.evaluate(labels, "cross-4cm")
+    assert "Locating" in capsys.readouterr().err
+
+
+@pytest.mark.filterwarnings("always:.*(gone|=45)")
+def test_a_missing_or_bad_recording_in_an_rttm_file_costs_only_itself(tmp_path, labels, run, monkeypatch):
+    pools, turns = watch_batches(monkeypatch), tmp_path / "turns.rttm"
+    (tmp_path / "=45.wav").write_text("not audio")
+    turns.write_text("".join(f"SPEAKER {name} 1 0 0.7 <NA> <NA> A\n" for name in ("=75", "gone", "=45", "=15")))
+    status, out, err = run("evaluate", turns, "--array", "cross-4cm", "--format", "json")
+    assert (status, pools) == (1, [-1]) and "'gone'" in err and "=45.wav" in err and "4/4" in err
+    assert [row["file"] for row in json.loads(out)["files"]] == ["=75.wav", "=15.wav"]
+    turns.write_text("SPEAKER gone 1 0 0.7 <NA> <NA> A\n")
+    with pytest.raises(InputError, match="'gone', which is not in its folder"):
+        evidssl.evaluate(turns, "cross-4cm")
 
 
 def test_sources_that_overlap_and_follow_each_other(tmp_path):
