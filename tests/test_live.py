@@ -6,6 +6,7 @@ import signal
 import subprocess
 import sys
 from contextlib import nullcontext
+from dataclasses import replace
 from types import SimpleNamespace
 from unittest.mock import Mock
 
@@ -15,6 +16,9 @@ import soundfile
 import soxr
 from devices import device_entry, sound_system
 from signals import padded_24, plane_wave
+
+import evidssl
+from evidssl.cli.listen import compass
 
 AUDIO = np.pad(plane_wave("respeaker-usb", 200), [(1, 1), (0, 0)])
 
@@ -107,6 +111,13 @@ def test_json_lines_carry_the_streams_faults(run, monkeypatch):
     monkeypatch.setattr(sys, "stdin", SimpleNamespace(buffer=io.BytesIO(encoded(AUDIO * (np.arange(6) != 3)[:, None]))))
     _, out, err = run("listen", "-", "--array", "respeaker-usb")
     assert json.loads(out.splitlines()[-1])["faults"] == [{"kind": "dead", "channels": [3]}] and "left out" in err
+
+
+@pytest.mark.parametrize(("source", "mark"), [(1, "1"), (10, "A"), (12, "C")])
+def test_the_compass_gives_each_source_its_own_mark(source, mark):
+    track = evidssl.locate(AUDIO, "respeaker-usb", sample_rate=16_000)
+    dial = compass(replace(track, source=track.source + source)).split()[2]
+    assert dial.strip("|.=") == mark
 
 
 @pytest.mark.parametrize("ending", ["ctrl-c", "closed pipe"])

@@ -114,5 +114,6 @@ def raw_channels(array: Array, shape: tuple[int, ...], chosen: Sequence[int] | N
     remedy = f"Presets that fit: {presets}. Or give" if presets else "Give"
     pick = ", or name the microphones' channels with --channels" if count > len(array) else ""
     raise InputError(
-        f"The audio has {count} channels, but the array {array.name!r} takes {wanted}. {remedy} its own array file{pick}."
+        f"The audio has {count} channels, but the array {array.name!r} takes {wanted}. "
+        f"{remedy} its own array file{pick}."
     )
