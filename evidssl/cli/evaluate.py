@@ -80,8 +80,10 @@ def evaluate(
         raise InputError("--plot draws errors of azimuth, and an RTTM file has none. Use `evidssl locate --plot`.")
     if plot:
         check_picture(plot, [labels, array, model])
-    options = locator_options(None, channels, ignore, band) | {"model": model, "kind": kind, "level": level}
-    result: Any = evidssl.evaluate(labels, microphones, smooth=smooth, jobs=jobs, **options)
+    options = locator_options(None, channels, ignore, band)
+    result: Any = evidssl.evaluate(
+        labels, microphones, model=model, smooth=smooth, level=level, kind=kind, jobs=jobs, **options
+    )
     table, overall = result.by_file.round(2), result.overall
     if plot:
         result.plot(plot)
