@@ -51,6 +51,11 @@ def test_a_sighting_has_the_uncertainty_asked_for_however_narrow():
         lambda: dempster(Opinion([1, 2]), [1, 2]),
         lambda: discount(Opinion([1, 2]), np.nan),
         lambda: sighting([0, 2], 1, 0, 0.5),
+        lambda: sighting([0, 2], np.inf, 1, 0.5),
+        lambda: Opinion([[1, 2], [3]]),
+        lambda: cumulative(Opinion(np.ones((3, 2))), Opinion(np.ones((4, 2)))),
+        lambda: discount([1, 2], 0.5),
+        lambda: discount(Opinion(np.ones((3, 2))), [0.5, 0.5]),
     ],
 )
 def test_bad_input(call):
@@ -76,11 +81,13 @@ def test_turned_arrays_place_a_talker_and_a_silent_one_changes_nothing(array, fr
 
 def test_bad_stations():
     here = station("pair-8cm", (1, 1), 0, (2, 2))
-    there = here._replace(position=(3, 1))
+    there, faster = here._replace(position=(3, 1)), locate(plane_wave("pair-8cm", 135), "pair-8cm", hop=0.064)
     for arguments, cause in [
         (([here, here], (6, 4)), "two or more"),
         (([here, there], (6000, 4000)), "floor"),
         (([here, there], (6, 4), 99), "no frame 99"),
+        (([here, there], (6, 4), 1.5), "no frame 1.5"),
+        (([here, there._replace(track=faster)], (6, 4), 5), "differ in hop"),
         (([here, here._replace(position=(1, 2, 3))], (6, 4)), "x and y"),
     ]:
         with pytest.raises(InputError, match=cause):

@@ -68,7 +68,7 @@ def save_results(table: pd.DataFrame, path: PathLike) -> pd.DataFrame:
 
 # %% ../../nbs/studies/01_study.ipynb #94af7dae
 def budget(model: Model) -> dict[str, Any]:
-    """What went into `model`: its size, options, teacher and loss, the hours of sound it heard and its processor time."""
+    """What went into `model`: its size, options, teacher and loss, the hours of sound heard and the processor time."""
     cards = [model.card]
     while "started from" in cards[-1]:
         cards.append(cards[-1]["started from"])
