@@ -1,6 +1,8 @@
 """Every backbone in the registry keeps the one contract."""
 
+import inspect
 import json
+import re
 
 import numpy as np
 import pytest
@@ -14,16 +16,18 @@ from evidssl.basics.arrays import Array, turned
 from evidssl.basics.audio import FRAME
 from evidssl.inference.model_files import Model, save_model
 from evidssl.learning.objectives import LOSSES
+from evidssl.models.baselines.layers import Convolutions
 from evidssl.models.contract import OneArray
 from evidssl.models.registry import BACKBONES
 from evidssl.scenes.simulator import Simulator
 
 CLASSICAL = ["gcc-phat", "srp-phat", "music"]
+REGRESSIONS = ["seldnet", "srp-dnn", "fn-ssl"]
 
 
-def small(name, array="cross-4cm"):
+def small(name, array="cross-4cm", **options):
     torch.manual_seed(0)
-    return build_model(name, array, **({} if name in CLASSICAL else {"width": 8}))
+    return build_model(name, array, **({} if name in CLASSICAL else {"width": 8}), **options)
 
 
 @pytest.mark.parametrize(
@@ -55,7 +59,8 @@ def test_a_stream_a_batch_and_a_quiet_copy_give_the_same_scores(name):
 
 @pytest.mark.parametrize(("name", "loss"), [(name, loss) for name, kind in BACKBONES.items() for loss in kind.losses])
 def test_every_loss_that_fits_reaches_every_weight(name, loss):
-    network, scene = small(name), Simulator("paper-turned", frames=3, array=load_array("cross-4cm"))[1]
+    network = small(name, **({"evidential": loss != "own"} if name in REGRESSIONS else {}))
+    scene = Simulator("paper-turned", frames=3, array=load_array("cross-4cm"))[1]
     (scores,) = network([torch.from_numpy(scene.audio)], [scene.array])
     LOSSES[loss](scores, LOSSES[loss].targets(scene)).backward()
     assert all(weight.grad.isfinite().all() for weight in network.parameters())
@@ -119,3 +124,41 @@ def test_srp_dnn_with_its_authors_weights(data):
     speech = soundfile.read(min((data / "speech/dev").rglob("*.ogg")), frames=12 * FRAME)[0]
     audio = plane_wave("pair-8cm", 55, sound=speech, noise=0.3)
     assert_found(locate(audio, "pair-8cm", model=data / "srp-dnn"), 55)
+
+
+def test_build_model_lists_the_options_and_defaults_of_every_constructor():
+    listed = {}
+    for names, text in re.findall(r"(?m)^- ([^:]+):(.*(?:\n  .*)*)", inspect.getdoc(build_model)):
+        listed |= dict.fromkeys(re.findall(r"`(.+?)`", names), dict(re.findall(r"`(\w+)=(.+?)`", text)))
+    assert listed == {
+        name: {key: repr(value.default) for key, value in inspect.signature(kind).parameters.items() if key != "array"}
+        for name, kind in BACKBONES.items()
+    }
+
+
+@pytest.mark.parametrize("relu_first", [False, True])
+def test_both_orders_of_relu_and_batch_norm_match_plain_torch(relu_first):
+    torch.manual_seed(0)
+    block, planes = Convolutions(4, 8, 2, (2, 2), "block", relu_first=relu_first), torch.randn(3, 4, 6, 8)
+    layers = []
+    for conv in block.convs:
+        after = [torch.nn.ReLU(), torch.nn.BatchNorm2d(8)]
+        layers += [torch.nn.ZeroPad2d((0, 0, 2, 0)), conv, *(after if relu_first else reversed(after))]
+    expected = torch.nn.Sequential(*layers, torch.nn.MaxPool2d(2))(planes)
+    torch.testing.assert_close(block(planes.permute(0, 2, 3, 1), {}).permute(0, 3, 1, 2), expected, atol=1e-4, rtol=0)
+
+
+def test_a_stored_tcrnn_that_does_not_name_its_order_keeps_batch_norm_first(tmp_path):
+    old, new = small("tcrnn", relu_first=False).eval(), small("tcrnn").eval()
+    del old.options["relu_first"]
+    audio, logits = torch.from_numpy(plane_wave("cross-4cm", 70, frames=2)), []
+    for network, relu_first in ((old, False), (new, True)):
+        for block in network.stack:  # untrained, a batch norm only scales, and the order would not matter
+            for norm in block.norms:
+                norm.running_mean.fill_(0.5)
+        save_model(Model(network, "exp", load_model("tcrnn").calibration), tmp_path / f"{relu_first}")
+        loaded = load_model(tmp_path / f"{relu_first}").network
+        assert {block.relu_first for block in loaded.stack} == {relu_first}
+        logits.append(loaded([audio], [loaded.array])[0].logits)
+        torch.testing.assert_close(logits[-1], network([audio], [network.array])[0].logits)
+    assert not torch.allclose(*logits, atol=1e-3)

@@ -78,3 +78,23 @@ def test_the_real_corpus_text(data, tmp_path):
     assert recording.azimuth.shape == (1, 26) and 0 < recording.active.mean() < 1
     # From the first rows: the talker is 2.94 m in front of the head and 0.40 m towards its -x.
     assert recording.azimuth[0, 0] == pytest.approx(97.9, abs=0.5)
+
+
+def test_a_talker_behind_the_bar_is_left_out_although_the_pair_folds_its_bearing(tmp_path, folder):
+    def with_talker_behind(name, rows):
+        copy = shutil.copytree(folder, tmp_path / f"{name}/task3/recording1/dicit")
+        source, device = (
+            pd.read_csv(copy / f"position_{part}.txt", sep="\t") for part in ("source_talker1", "array_dicit")
+        )
+        for axis in "xyz":  # through the pair's centre, from 70 to 250 degrees
+            source.loc[rows, axis] = (2 * device[f"mic7_{axis}"] - source[axis]).loc[rows]
+        source.to_csv(copy / "position_source_talker1.txt", sep="\t", index=False)
+        return copy
+
+    behind, silent = with_talker_behind("dev", slice(120, 150)), with_talker_behind("silent", slice(190, None))
+    recording = read_locata(behind, DICIT_PAIR)
+    assert recording.true_azimuth[0, 5] == pytest.approx(250) and recording.azimuth[0, 5] == pytest.approx(110)
+    assert find_locata(tmp_path) == [behind, folder, silent]
+    assert find_locata(tmp_path, in_front_of=DICIT_PAIR) == [folder, silent]
+    with pytest.raises(evidssl.InputError, match="within 0 to 180"):
+        find_locata(tmp_path / "dev", in_front_of=DICIT_PAIR)

@@ -13,12 +13,14 @@ from ports import free_port
 from safetensors.torch import load_file
 from signals import locate, plane_wave
 
-from evidssl import InputError, Opinion, load_model
-from evidssl.learning.objectives import LOSSES
+from evidssl import InputError, Locator, Opinion, Track, evidential_loss, load_model
+from evidssl.basics.angles import gap
+from evidssl.learning.objectives import LOSSES, distilled, peak_error
 from evidssl.learning.recipes import Recipe
-from evidssl.learning.runs import MODEL_FILE, train
-from evidssl.learning.training import CHECKPOINT, fit, make_batch
+from evidssl.learning.runs import MODEL_FILE, stretch_means, train
+from evidssl.learning.training import CHECKPOINT, first_network, fit, make_batch
 from evidssl.models.baselines.pairwise import PairwiseSteerNet
+from evidssl.models.contract import Backbone, Scores
 from evidssl.scenes.corpora import Sounds
 
 TINY = {
@@ -155,8 +157,8 @@ def test_a_finished_run_is_reused_and_a_loss_must_fit(tmp_path):
     first, written = train(recipe, tmp_path, workers=0), (tmp_path / MODEL_FILE).stat().st_mtime_ns
     assert train(recipe, tmp_path).card == first.card and (tmp_path / MODEL_FILE).stat().st_mtime_ns == written
     assert {weight.dtype for weight in load_file(tmp_path / MODEL_FILE).values()} == {torch.float16}
-    with pytest.raises(InputError, match="'ordinal' does not fit seldnet"):
-        train(Recipe(model="seldnet", array="pair-8cm", loss="ordinal"), tmp_path / "other")
+    with pytest.raises(InputError, match="'presence' does not fit seldnet"):
+        train(Recipe(model="seldnet", array="pair-8cm", loss="presence"), tmp_path / "other")
 
 
 def test_ranks_get_different_scenes_and_a_fixed_set_comes_round():
@@ -181,3 +183,127 @@ torch.save(module.state_dict(), f"rank{{module.global_rank}}.pt")
 def test_a_recipe_may_calibrate_on_other_scenes_than_it_trains_on():
     recipe = Recipe(protocol="hard", calibration_protocol="ordinary")
     assert [recipe.simulator(Sounds(), split).protocol for split in ("train", "calibration")] == ["hard", "ordinary"]
+
+
+def small_recipe(model, **settings):
+    scenes = {"array": "pair-8cm", "protocol": "paper-still", "batch": 2, "frames": 2, "calibration_scenes": 8}
+    return Recipe(**{"model": model, "options": {"width": 8}, "steps": 2} | scenes | settings)
+
+
+@pytest.mark.parametrize("loss", Backbone.losses)
+@pytest.mark.parametrize("name", ["seldnet", "srp-dnn", "fn-ssl"])
+def test_a_regression_trains_with_an_evidential_head_and_streams_like_the_file(tmp_path, name, loss):
+    train(small_recipe(name, loss=loss), tmp_path, workers=0, device="cpu")
+    model, audio = load_model(tmp_path), plane_wave("pair-8cm", 60, frames=4)
+    assert model.network.options["evidential"] and model.evidence == LOSSES[loss].evidence
+    track, locator = locate(audio, "pair-8cm", model=model), Locator("pair-8cm", 16_000, model=model)
+    live = Track.join([locator.process(chunk) for chunk in np.split(audio, 6, 1)])
+    assert np.allclose(live.evidence, track.evidence, rtol=0.01, atol=1e-4)
+    assert gap(live.azimuth, track.azimuth).max() < 0.1
+    u = track.uncertainty
+    assert np.isnan(u).all() if loss == "softmax" else ((u > 0) & (u < 1)).all()
+    assert len(model.card["error curve"]) == 2 and all(0 <= error <= 180 for error in model.card["error curve"])
+
+
+@pytest.mark.parametrize("name", ["seldnet", "srp-dnn", "fn-ssl"])
+def test_an_evidential_head_starts_from_a_model_of_the_published_loss(tmp_path, name):
+    own = train(small_recipe(name), tmp_path / "own", workers=0, device="cpu")
+    assert own.card["loss"] == "own" and not own.network.options["evidential"]
+    recipe = small_recipe(name, loss="ordinal", start=str(tmp_path / "own"), options={})
+    weights = first_network(recipe).state_dict()
+    trunk = {key: value for key, value in weights.items() if not key.startswith("evidential.")}
+    torch.testing.assert_close(trunk, dict(own.network.state_dict()), atol=0, rtol=0)
+    assert len(trunk) < len(weights)
+    assert train(recipe, tmp_path / "head", workers=0, device="cpu").card["started from"] == own.card
+
+
+@pytest.mark.parametrize("teacher", ["steernet", "steernet-pairwise"])
+def test_a_teacher_changes_the_loss_but_not_the_error_and_is_not_stored(tmp_path, teacher):
+    alone, taught = (
+        fit(small_recipe("tcrnn", steps=1, teacher=name), Sounds(), tmp_path / str(name), workers=0, device="cpu")
+        for name in (None, teacher)
+    )
+    assert taught.losses != alone.losses and taught.errors == alone.errors
+    assert taught.state_dict().keys() == alone.state_dict().keys()
+    assert not taught.teacher.network.training
+    torch.testing.assert_close(taught.teacher.network.state_dict(), load_model(teacher).network.state_dict())
+
+
+def test_a_teacher_gives_three_quarters_of_the_target_and_short_frames_are_averaged():
+    truth = LOSSES["ordinal"].targets(small_recipe("tcrnn").simulator(Sounds(), "train")[0])
+    logits = 50 * torch.eye(91)[[10, 10, 20, 30, 30, 30]]
+    added = distilled(truth, Scores(logits, torch.zeros(6))).direction - truth.direction / 4
+    torch.testing.assert_close(added[[0, 0, 1], [10, 20, 30]], torch.tensor([0.5, 0.25, 0.75]))
+    torch.testing.assert_close(added.sum(-1), torch.full((2,), 0.75))
+
+
+@pytest.mark.parametrize(
+    ("model", "settings", "message"),
+    [
+        ("steernet", {}, "'presence' cannot learn from a teacher. Leave out the teacher.$"),
+        ("seldnet", {}, "'own' cannot learn from a teacher.*choose the loss ordinal"),
+        ("tcrnn", {"array": "cross-4cm"}, "teacher tcrnn cannot serve the array 'cross-4cm'"),
+        ("srp-dnn", {"loss": "ordinal", "array": None, "protocol": "ordinary"}, "teacher tcrnn cannot serve"),
+    ],
+)
+def test_a_teacher_that_cannot_teach_is_refused_and_leaves_no_folder(tmp_path, model, settings, message):
+    with pytest.raises(InputError, match=message):
+        train(small_recipe(model, teacher="tcrnn", **settings), tmp_path / "run", workers=0, device="cpu")
+    assert not (tmp_path / "run").exists()
+
+
+def test_the_error_curve_goes_the_short_way_round_and_skips_silence():
+    cells, truth = torch.eye(180), LOSSES["ordinal"].targets(small_recipe("tcrnn").simulator(Sounds(), "train")[0])
+    truth = truth._replace(direction=cells[[179, 50, 0]], present=torch.tensor([1.0, 1, 0]))
+    scores = Scores(cells[[1, 45, 90]], torch.zeros(3))
+    assert peak_error([scores], [truth]) == (4 + 10) / 2
+    assert np.isnan(peak_error([scores], [truth._replace(present=torch.zeros(3))]))
+    assert stretch_means([1.0, 3.0, 5.0, np.nan] + [np.nan] * 96) == [2, 5] + [None] * 48
+
+
+@pytest.mark.parametrize("ignore_index", [-100, 2])
+@pytest.mark.parametrize("junk", [1.0, -1.0, np.nan, np.inf])
+def test_the_evidential_loss_reduces_and_ignores_as_cross_entropy_does(ignore_index, junk):
+    target = torch.tensor([[0, ignore_index, 3], [ignore_index, 1, 1]])
+    counted, evidence = target != ignore_index, 5 * torch.rand(2, 3, 4, generator=torch.Generator().manual_seed(0))
+    evidence[~counted] = junk
+    loss = partial(evidential_loss, evidence.requires_grad_(), target, 0.5, ignore_index=ignore_index)
+    each = loss(reduction="none")
+    alone = [evidential_loss(row, label, 0.5) for row, label in zip(evidence[counted], target[counted], strict=True)]
+    torch.testing.assert_close(each[counted], torch.stack(alone))
+    theirs = torch.nn.functional.cross_entropy(
+        torch.zeros(2, 4, 3), target, ignore_index=ignore_index, reduction="none"
+    )
+    assert torch.equal(each == 0, theirs == 0)
+    torch.testing.assert_close([loss(reduction="sum"), loss()], [each.sum(), each.sum() / 4])
+    for reduction in ("mean", "sum", "none"):
+        (gradient,) = torch.autograd.grad(loss(reduction=reduction).sum(), evidence)
+        assert gradient.isfinite().all() and gradient[counted].all() and not gradient[~counted].any()
+
+
+@pytest.mark.parametrize("reduction", ["mean", "sum", "none"])
+@pytest.mark.parametrize("rows", [(), (2,), (0,)])
+def test_the_evidential_loss_of_nothing_but_ignored_rows_is_zero(reduction, rows):
+    evidence = torch.ones(*rows, 3, requires_grad=True)
+    loss = evidential_loss(evidence, torch.full(rows, -100), reduction=reduction)
+    loss.sum().backward()
+    assert loss.shape == (rows if reduction == "none" else ()) and not loss.any() and not evidence.grad.any()
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ({"reduction": "average"}, "reduction"),
+        ({"ignore_index": 0.5}, "ignore_index"),
+        ({"ignore_index": None}, "ignore_index"),
+        ({"kl_weight": "sum"}, "kl_weight"),
+        ({"kl_weight": -1}, "kl_weight"),
+        ({"target": [-100], "ignore_index": 0}, "not a class number"),
+        ({"target": [0.5], "ignore_index": 0}, "not a class number"),
+        ({"evidence": [[1.0, np.nan]]}, "finite"),
+        ({"evidence": 1.0, "target": 0}, "shaped"),
+    ],
+)
+def test_the_evidential_loss_refuses_bad_arguments(arguments, message):
+    with pytest.raises(InputError, match=message):
+        evidential_loss(**{"evidence": [[1.0, 2.0]], "target": [0]} | arguments)
