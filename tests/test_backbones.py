@@ -129,7 +129,7 @@ def test_srp_dnn_with_its_authors_weights(data):
 def test_build_model_lists_the_options_and_defaults_of_every_constructor():
     listed = {}
     for names, text in re.findall(r"(?m)^- ([^:]+):(.*(?:\n  .*)*)", inspect.getdoc(build_model)):
-        listed |= dict.fromkeys(re.findall(r"`(.+?)`", names), dict(re.findall(r"`(\w+)=(.+?)`", text)))
+        listed |= {name: dict(re.findall(r"`(\w+)=(.+?)`", text)) for name in re.findall(r"`(.+?)`", names)}
     assert listed == {
         name: {key: repr(value.default) for key, value in inspect.signature(kind).parameters.items() if key != "array"}
         for name, kind in BACKBONES.items()

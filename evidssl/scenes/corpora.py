@@ -72,6 +72,12 @@ class Corpus:
     """Every sound file under a folder, drawn so that each speaker is heard equally often.
 
     A speaker is the first number of a LibriSpeech name, and otherwise the file's folder, as in TIMIT.
+
+    Args:
+        folder: The folder, which is searched with all its subfolders.
+
+    Raises:
+        InputError: If it is not a folder, holds no sound files, or holds a damaged one.
     """
 
     def __init__(self, folder: PathLike) -> None:
@@ -90,13 +96,13 @@ class Corpus:
         self.speakers = list(speakers.values())
 
     def describe(self) -> dict[str, int | str]:
-        """Counts, and a digest of the files' names and sizes that does not depend on where they lie."""
+        """Counts, and a digest of the files' names and sizes that does not depend on where the folder is."""
         listing = "\n".join(f"{p.relative_to(self.folder).as_posix()} {p.stat().st_size}" for p in self.files)
         digest = hashlib.sha256(listing.encode()).hexdigest()[:16]
         return {"files": len(self.files), "speakers": len(self.speakers), "digest": digest}
 
     def draw(self, rng: np.random.Generator, samples: int) -> Floats:
-        """A random stretch of one speaker, joined from several files if the first is too short."""
+        """A random stretch (samples,) of one speaker at 16 kHz, joined from several files if one is too short."""
         for _ in range(50):
             files = self.speakers[rng.integers(len(self.speakers))]
             pieces: list[Floats] = []
@@ -112,18 +118,37 @@ class Corpus:
 # %% ../../nbs/scenes/04_corpora.ipynb #d90f18f1
 @dataclass(frozen=True)
 class Sounds:
-    """What scenes are made of. A built-in synthetic source stands in for each corpus that is missing."""
+    """The corpora that scenes are made of. Synthetic sounds stand in for any that is missing.
+
+    Attributes:
+        speech: The talkers.
+        noise: Background noise.
+        events: Other sounds, such as doors and music.
+        measured: An array's `Responses` or `Recordings`, for the protocol "measured".
+    """
 
     speech: Corpus | None = None
     noise: Corpus | None = None
     events: Corpus | None = None
-    measured: Any = None  # an array's `Responses` or `Recordings`, for the protocol "measured"
+    measured: Any = None
 
     @classmethod
     def from_folders(
         cls, speech: PathLike | None = None, noise: PathLike | None = None, events: PathLike | None = None
     ) -> "Sounds":
-        """Open a `Corpus` for each folder that is given."""
+        """Open a `Corpus` for each folder that is given.
+
+        Args:
+            speech: A folder of speech.
+            noise: A folder of background noise.
+            events: A folder of other sounds.
+
+        Returns:
+            The sounds.
+
+        Raises:
+            InputError: If a folder is missing, holds no sound files, or holds a damaged one.
+        """
         return cls(*(Corpus(folder) if folder else None for folder in (speech, noise, events)))
 
     def describe(self) -> dict[str, dict[str, int | str] | str]:
@@ -132,15 +157,15 @@ class Sounds:
         return dict.fromkeys(["speech", "noise", "events"], "synthetic") | given
 
     def talker(self, rng: np.random.Generator, samples: int) -> Floats:
-        """One person speaking."""
+        """One person speaking: (samples,) at 16 kHz."""
         return self.speech.draw(rng, samples) if self.speech else synthetic_speech(rng, samples)
 
     def background(self, rng: np.random.Generator, samples: int) -> Floats:
-        """A noise recording."""
+        """Background noise: (samples,) at 16 kHz."""
         return self.noise.draw(rng, samples) if self.noise else coloured_noise(rng, samples)
 
     def other(self, rng: np.random.Generator, samples: int) -> Floats:
-        """A source that is not speech: an event, a noise, a hum or claps."""
+        """A source that is not speech: an event, a noise, a hum or claps: (samples,) at 16 kHz."""
         event = self.events.draw if self.events else claps
         kinds = [event, event, event, self.background, coloured_noise, coloured_noise, hum, claps]
         return kinds[rng.integers(len(kinds))](rng, samples)

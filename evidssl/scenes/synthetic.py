@@ -34,7 +34,15 @@ def syllable(rng: np.random.Generator, pitch: float) -> Floats:
 
 
 def synthetic_speech(rng: np.random.Generator, samples: int) -> Floats:
-    """A stream of syllables with the pitch, formants and rhythm of a voice. It says nothing."""
+    """A stream of meaningless syllables with the pitch, formants and rhythm of a voice.
+
+    Args:
+        rng: Draws the voice and its syllables.
+        samples: The length, in samples at 16 kHz.
+
+    Returns:
+        The signal, (samples,) in float32.
+    """
     pitch, pieces, length = rng.uniform(95, 230), [], 0
     while length < samples:
         pieces.append(syllable(rng, pitch) * rng.uniform(0.5, 1))
