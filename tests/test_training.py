@@ -201,7 +201,11 @@ def test_a_regression_trains_with_an_evidential_head_and_streams_like_the_file(t
     assert np.allclose(live.evidence, track.evidence, rtol=0.01, atol=1e-4)
     assert gap(live.azimuth, track.azimuth).max() < 0.1
     u = track.uncertainty
-    assert np.isnan(u).all() if loss == "softmax" else ((u > 0) & (u < 1)).all()
+    if loss == "softmax":
+        assert np.isnan(u).all()
+    else:  # only a ReLU can give no evidence at all
+        has_evidence = track.evidence.any(axis=-1) if loss == "paper" else True
+        assert np.where(has_evidence, (u > 0) & (u < 1), u == 1).all()
     assert len(model.card["error curve"]) == 2 and all(0 <= error <= 180 for error in model.card["error curve"])
 
 
