@@ -27,6 +27,7 @@ from ..inference.model_files import Model, load_model, read_model, save_model
 from .calibration import calibrate, run_trials
 from .recipes import Recipe, make_recipe
 from .training import CHECKPOINT, TrainingModule, fit
+from ..models.baselines.classical import Classical
 from ..models.contract import has_bfloat16
 from ..scenes.corpora import Corpus, Sounds
 from ..scenes.protocols.measured import Recordings, Responses
@@ -63,7 +64,7 @@ def calibrated_model(module: TrainingModule, fresh: Sounds) -> Model:
         for weight in network.parameters():
             weight.data.copy_(weight.half())
     card = card_inputs(recipe, module.simulator.sounds, fresh) | {
-        "bfloat16": has_bfloat16(network.device.type),
+        "bfloat16": has_bfloat16(network.device.type) and not isinstance(network, Classical),
         "core minutes": round(module.seconds / 60, 1),
         **({"started from": load_model(recipe.start).card} if recipe.start else {}),
         "loss curve": stretch_means(module.losses),

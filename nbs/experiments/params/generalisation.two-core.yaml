@@ -5,6 +5,6 @@ models:
   SI-CNN: nbs/experiments/recipes/two-core/si-cnn.yaml
   SRP-PHAT: srp-phat
 steps: null
-trials: 25
+trials: 15
 runs: runs
 output: runs/results
