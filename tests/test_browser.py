@@ -1,7 +1,8 @@
-"""`make lab` opens the book in a real browser, where each explorer's control changes its picture."""
+"""`make lab` opens the book in a real browser, where the explorers answer their controls and take uploads."""
 
 import json
 import os
+import re
 import secrets
 import shutil
 import signal
@@ -11,12 +12,14 @@ import sys
 import time
 from pathlib import Path
 
+import numpy as np
 import pytest
-from playwright.sync_api import expect, sync_playwright
+import soundfile
+from chromium import CHROMIUM, launched
+from playwright.sync_api import expect
 from ports import free_port
+from signals import plane_wave
 
-CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
-OFFLINE = ["--disable-background-networking", "--disable-component-update", "--disable-quic", "--disable-sync"]
 PATIENCE = 120_000  # milliseconds
 pytestmark = pytest.mark.skipif(not CHROMIUM, reason="needs chromium on the path")
 
@@ -50,24 +53,25 @@ def lab(root, tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def browser():
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=CHROMIUM, args=OFFLINE)
+    with launched() as browser:
+        yield browser
 
 
-@pytest.fixture
+@pytest.fixture(scope="module")
 def open_page(lab, browser):
     """Opens a notebook in a workspace of its own, in a window tall enough for JupyterLab to draw every cell."""
-    page = browser.new_page(viewport={"width": 1200, "height": 2800})
-    page.set_default_timeout(PATIENCE)
     expect.set_options(timeout=PATIENCE)
 
     def call(path):
+        for context in browser.contexts:
+            context.close()
+        page = browser.new_page(viewport={"width": 1200, "height": 6500})
+        page.set_default_timeout(PATIENCE)
         page.goto(f"{lab[0]}/lab/workspaces/{Path(path).stem}/tree/{path}?token={lab[1]}")
         expect(page.locator(".jp-Notebook h1")).to_be_visible()
         return page
 
-    yield call
-    page.close()
+    return call
 
 
 def explorer_on(open_page, name):
@@ -86,7 +90,11 @@ def test_the_book_opens_with_its_picture(open_page):
 
 @pytest.mark.parametrize(
     ("name", "control"),
-    [("06_explore_opinions", "b2"), ("07_explore_uncertainty", "threshold"), ("08_explore_room", "azimuth")],
+    [
+        ("06_explore_opinions", "Second: evidence 2"),
+        ("07_explore_uncertainty", "Threshold on u"),
+        ("08_explore_room", "Azimuth (°)"),
+    ],
 )
 def test_dragging_a_slider_changes_the_picture(open_page, name, control):
     explorer = explorer_on(open_page, name)
@@ -97,15 +105,54 @@ def test_dragging_a_slider_changes_the_picture(open_page, name, control):
     expect(explorer.locator("audio")).to_have_count(int("room" in name))
 
 
-def test_an_uploaded_recording_is_drawn(open_page, recording):
+@pytest.fixture(scope="module")
+def recorder(open_page):
+    """The explorer of recordings. Its tests share one kernel, whose server has Jupyter's own limits."""
     explorer = explorer_on(open_page, "09_explore_recording")
-    expect(explorer).to_contain_text("Upload a recording")
+    expect(explorer).to_contain_text("Upload a recording or give its path")
+    return explorer
+
+
+def upload(explorer, path, array="respeaker-usb"):
+    explorer.get_by_label("Array").select_option(array)
     with explorer.page.expect_file_chooser() as chooser:
-        explorer.get_by_role("button", name="Upload").click()
-    chooser.value.set_files(recording)
-    explorer.get_by_label("array").select_option("pair-8cm")
-    expect(explorer).to_contain_text("talk.wav: The audio has 4 channels")
-    explorer.get_by_label("array").select_option("respeaker-usb")
-    before = explorer.locator("img").get_attribute("src")
-    explorer.get_by_label("sources").select_option("2")
-    expect(explorer.locator("img")).not_to_have_attribute("src", before)
+        explorer.get_by_role("button", name="Upload a recording").click()
+    chooser.value.set_files(path)
+
+
+def test_an_uploaded_recording_is_drawn(recorder, recording):
+    upload(recorder, recording, "pair-8cm")
+    expect(recorder).to_contain_text("talk.wav: The audio has 4 channels")
+    recorder.get_by_label("Array").select_option("respeaker-usb")
+    before = recorder.locator("img").get_attribute("src")
+    recorder.get_by_label("Sources").select_option("2")
+    expect(recorder.locator("img")).not_to_have_attribute("src", before)
+    recorder.get_by_label("Sources").select_option("auto")
+
+
+def test_an_upload_of_several_minutes_arrives_whole_and_so_does_the_next(recorder, recording, tmp_path):
+    first, last = (plane_wave("respeaker-usb", azimuth, frames=25) for azimuth in (40, 300))
+    soundfile.write(path := tmp_path / "long.wav", np.hstack([first] * 39 + [last]).T, 16_000)
+    assert path.stat().st_size > 2 * 10 * 2**20  # twice the largest message that the server takes
+    upload(recorder, path)
+    expect(recorder).to_contain_text("long.wav: 192.0 s")
+    expect(recorder).to_contain_text(re.compile(r"to +19[12]\.\d s +talker 1 at (299|300)\.\d°"))
+    before = recorder.locator("img").get_attribute("src")
+    upload(recorder, recording)
+    expect(recorder).to_contain_text(re.compile(r"talk\.wav: 1\.5 s.*talker 0 +(199|200)\.\d°", re.DOTALL))
+    expect(recorder.locator("img")).not_to_have_attribute("src", before)
+    expect(recorder).not_to_contain_text("long.wav")
+
+
+def test_the_reason_for_no_bearing_is_given_every_time_with_no_old_plot(recorder, recording, tmp_path):
+    soundfile.write(path := tmp_path / "mono.wav", plane_wave("respeaker-usb", 200)[[0] * 4].T, 16_000)
+    for _ in range(2):
+        recorder.get_by_label("Array").select_option("respeaker-usb")
+        recorder.get_by_label("or its path").fill(str(recording))
+        recorder.get_by_label("or its path").press("Enter")
+        expect(recorder).to_contain_text(f"{recording}: 1.5 s")
+        expect(recorder.locator("img")).to_have_count(1)
+        upload(recorder, path)
+        expect(recorder).to_contain_text("No bearing is given while all channels are identical")
+        expect(recorder.locator("img")).to_have_count(0)
+        expect(recorder).not_to_contain_text("Warning")
