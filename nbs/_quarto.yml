@@ -8,6 +8,7 @@ format:
     toc: true
     html-math-method: mathml  # drawn by the browser, so equations need no network
     css: styles.css
+    include-after-body: site.html  # row names that stay in view, and the first result of common searches
     code-overflow: wrap
     grid: {body-width: 980px}
 
@@ -25,6 +26,7 @@ website:
       - results.ipynb
       - guide.ipynb
       - api.ipynb
+      - glossary.ipynb
       - {section: Experiments, contents: experiments/*.ipynb}
       - {section: "Source: basics", contents: basics/*.ipynb}
       - {section: "Source: inference", contents: inference/*.ipynb}

@@ -85,7 +85,7 @@ def explorer_on(open_page, name):
 def test_the_book_opens_with_its_picture(open_page):
     page = open_page("index.ipynb")
     expect(page.locator(".jp-Notebook h1")).to_contain_text("evidssl")
-    expect(page.locator(".jp-RenderedImage img")).to_be_visible()
+    expect(page.locator(".jp-RenderedMarkdown img")).not_to_have_js_property("naturalWidth", 0)
 
 
 @pytest.mark.parametrize(

@@ -100,6 +100,11 @@ def test_a_preset_can_be_chosen_again_and_draws_once(figures):
     assert np.allclose(bars(figures[3])[0], np.array([50, 1, 1, 3]) / 55)
 
 
+def test_the_uncertainty_explorer_starts_at_the_picture_of_chapter_7(figures):
+    evidssl.explore_uncertainty()
+    assert pixels(figures[0]) == pixels(draw_uncertainty())
+
+
 def test_clean_and_noisy_frames_are_counted_apart():
     rows, figure = scored_frames("steernet", -15), draw_uncertainty(snr=-15, threshold=0.4)
     clean, noisy = (100 * (rows.uncertainty[rows.snr == snr] <= 0.4).mean() for snr in (np.inf, -15))

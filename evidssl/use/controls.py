@@ -35,8 +35,9 @@ def slider(value: float, low: float, high: float, step: float, label: str = "") 
     Returns:
         The widget.
     """
+    decimals = len(f"{step:f}".rstrip("0").partition(".")[2])
     return widgets.FloatSlider(
-        value, min=low, max=high, step=step, description=label, continuous_update=False, readout_format=".3g"
+        value, min=low, max=high, step=step, description=label, continuous_update=False, readout_format=f".{decimals}f"
     )
 
 

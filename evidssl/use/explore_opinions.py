@@ -17,7 +17,7 @@ from scipy import stats
 
 from ..basics.guards import choose
 from ..basics.opinions import Opinion, cumulative, dempster
-from .controls import LABEL_WIDTH, explorer, slider
+from .controls import explorer, slider
 
 # %% ../../nbs/use/06_explore_opinions.ipynb #0d4b8bea
 CASES = {"knowledge": (50, 1, 1), "ignorance": (0, 0, 0), "conflict": (16, 16, 16)}
@@ -100,6 +100,6 @@ def explore_opinions() -> widgets.VBox:
     buttons = [widgets.Button(description=case) for case in CASES]
     for button in buttons:
         button.on_click(set_first)
-    presets = widgets.HBox([widgets.Label("Set the first opinion to", layout={"width": LABEL_WIDTH}), *buttons])
+    presets = widgets.HBox([widgets.Label("Set the first opinion to"), *buttons])
     rules = widgets.Dropdown(options=[(label, name) for name, label in RULE_NAMES.items()], description="Fusion rule")
     return widgets.VBox([presets, explorer(draw, **sliders, rule=rules)])

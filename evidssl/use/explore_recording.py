@@ -93,7 +93,7 @@ class RecordingChooser(widgets.VBox):  # type: ignore[misc]
             layout={"width": "auto"},
         )
         button = widgets.HTML(UPLOAD_BUTTON, description="Recording", style={"description_width": LABEL_WIDTH})
-        super().__init__([button, self.typed, self.pieces], layout={"grid_column": "1 / -1"})
+        super().__init__([button, self.typed, self.pieces], layout={"grid_area": "auto / 1 / auto / -1"})
         self.add_class("evidssl-chooser")
         self.pieces.observe(self.take_piece, "value")
         self.typed.observe(self.take_path, "value")

@@ -72,7 +72,7 @@ def draw_uncertainty(model: str = "steernet", snr: float = 0, threshold: float =
     figure, panels = plt.subplots(2, 2, figsize=(7.5, 4.6), sharex="col", layout="constrained")
     for (left, right), (name, group) in zip(panels, groups.items(), strict=True):
         draw_group(left, right, group, name, threshold)
-    panels[0, 0].legend()
+    panels[0, 0].legend(loc="upper right")
     panels[1, 0].set_xlabel("Uncertainty u")
     panels[1, 1].set_xlabel("Frames kept (%)")
     return figure
@@ -88,7 +88,7 @@ def explore_uncertainty() -> widgets.VBox:
     models = [name for name in SHIPPED if load_model(name).evidence != "none"]
     return explorer(
         draw_uncertainty,
-        model=widgets.Dropdown(options=models, description="Model"),
-        snr=slider(0, -15, 15, 5, "Added noise, SNR (dB)"),
+        model=widgets.Dropdown(options=models, value="steernet", description="Model"),
+        snr=slider(0, -15, 15, 5, "SNR (dB)"),
         threshold=slider(0.4, 0, 1, 0.02, "Threshold on u"),
     )
