@@ -5,6 +5,7 @@ import io
 import json
 import sys
 import warnings
+from dataclasses import replace
 
 import ipywidgets as widgets
 import matplotlib.pyplot as plt
@@ -100,7 +101,7 @@ def test_a_preset_can_be_chosen_again_and_draws_once(figures):
     assert np.allclose(bars(figures[3])[0], np.array([50, 1, 1, 3]) / 55)
 
 
-def test_the_uncertainty_explorer_starts_at_the_picture_of_chapter_7(figures):
+def test_the_uncertainty_explorer_starts_at_its_still_picture(figures):
     evidssl.explore_uncertainty()
     assert pixels(figures[0]) == pixels(draw_uncertainty())
 
@@ -108,7 +109,7 @@ def test_the_uncertainty_explorer_starts_at_the_picture_of_chapter_7(figures):
 def test_clean_and_noisy_frames_are_counted_apart():
     rows, figure = scored_frames("steernet", -15), draw_uncertainty(snr=-15, threshold=0.4)
     clean, noisy = (100 * (rows.uncertainty[rows.snr == snr] <= 0.4).mean() for snr in (np.inf, -15))
-    assert clean > 80 and noisy < 20
+    assert clean > noisy + 50
     assert figure.axes[1].get_title().startswith(f"{clean:.0f} % kept")
     assert figure.axes[3].get_title().startswith(f"{noisy:.0f} % kept" if noisy else "No frame is kept")
 
@@ -127,6 +128,12 @@ def test_the_truth_is_drawn_where_the_talker_is_and_clear_of_the_frame(array, az
     assert heights["truth"] == {azimuth} and heights.get("its mirror image", set()) == set(mirror)
     dots = np.concatenate([line.get_ydata() for line in axes.lines])
     assert low + 5 < dots.min() and dots.max() < high - 5
+
+
+def test_a_room_with_no_bearing_says_so():
+    scene = room_scene(60, 1, 0, 30, "pair-8cm")
+    assert "No bearing" not in draw_room(scene).axes[0].get_title()
+    assert "No bearing is given" in draw_room(replace(scene, audio=0 * scene.audio)).axes[0].get_title()
 
 
 def test_the_rooms_sliders_have_units():

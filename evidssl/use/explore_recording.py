@@ -159,7 +159,6 @@ def show_recording(
     name = printable(recording.name)
     if not array:
         raise InputError(f"Now choose the array that made {name}.")
-    print(f"Locating the sources in {name} ...", flush=True)
     try:
         with collected_warnings() as faults:
             rows = parse_channels(channels.strip() or None)
@@ -168,8 +167,6 @@ def show_recording(
         raise InputError(for_explorer(str(error).replace(str(recording.path), name))) from None
     except OSError as error:
         raise InputError(f"{name} cannot be read ({error.strerror}). Check the path and its permissions.") from None
-    finally:
-        clear_output(wait=True)
     print(f"{name}: {len(track.evidence) * track.hop:.1f} s from {array}", *map(for_explorer, faults), sep="\n")
     if not track.active.any():
         if not any(fault.startswith("No bearing") for fault in faults):
@@ -197,8 +194,15 @@ def explore_recording() -> widgets.VBox:
         number of sources and the microphones' channels. Below them it shows each source's bearing in degrees, the
         track and the turns, or else the reason why no bearing is given.
     """
+
+    def show(recording: Choice | None, array: str | None, sources: int | str, channels: str) -> None:
+        if recording and recording.path and array:  # replaces the old result at once, and stays until the new one
+            print(f"Locating the sources in {printable(recording.name)} ...", flush=True)
+            clear_output(wait=True)
+        show_recording(recording, array, sources, channels)
+
     return explorer(
-        show_recording,
+        show,
         recording=RecordingChooser(),
         array=widgets.Dropdown(options=list(PRESETS), value=None, description="Array"),
         sources=widgets.Dropdown(options=["auto", 1, 2, 3], description="Sources"),

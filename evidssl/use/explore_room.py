@@ -37,14 +37,15 @@ def room_scene(azimuth: float, distance: float, rt60: float, snr: float, array: 
 def draw_room(scene: Scene) -> Figure:
     """The track of a `scene` of still talkers on the whole circle, with their true azimuths and any mirror images."""
     track = locate(scene.audio, scene.array, sample_rate=RATE, sources=len(scene.azimuth), progress=False)
-    figure = track.plot(title=f"RT60 {scene.rt60:.1f} s, SNR {scene.snr:.0f} dB")
+    unheard = "" if track.active.any() else ". No bearing is given: no source stands out from the noise"
+    figure = track.plot(title=f"RT60 {scene.rt60:.1f} s, SNR {scene.snr:.0f} dB{unheard}")
     axes, low = figure.axes[0], float(track.grid[0])
     truth, reported = azimuth_of(scene.positions[:, 0]), scene.azimuth[:, 0]
-    lines = {"truth": (truth, "--"), "its mirror image": (reported[gap(truth, reported) > 1], ":")}
-    for label, (azimuths, style) in lines.items():
+    lines = {"truth": (truth, "k"), "its mirror image": (reported[gap(truth, reported) > 1], "C3")}
+    for label, (azimuths, colour) in lines.items():
         if len(azimuths):  # also a turn lower and higher, for a talker at the axis's end
             heights = np.add.outer(azimuths, [-360, 0, 360]).ravel()
-            axes.hlines(heights, *axes.get_xlim(), "k", style, linewidth=1, label=label)
+            axes.hlines(heights, *axes.get_xlim(), colour, "--", linewidth=1, label=label)
     if scene.array.axis is not None:
         axes.axhspan(low + 180, low + 360, fill=False, hatch="//", color="0.85", zorder=0, label="never reported")
     axes.set(ylim=(low - AXIS_PADDING, low + 360 + AXIS_PADDING), yticks=low + np.arange(0, 361, 45))
