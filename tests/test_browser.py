@@ -65,7 +65,7 @@ def open_page(lab, browser):
     def call(path):
         for context in browser.contexts:
             context.close()
-        page = browser.new_page(viewport={"width": 1200, "height": 6500 if "recording" in path else 3600})
+        page = browser.new_page(viewport={"width": 1200, "height": 7000 if "recording" in path else 4200})
         page.set_default_timeout(PATIENCE)
         page.goto(f"{lab[0]}/lab/workspaces/{Path(path).stem}/tree/{path}?token={lab[1]}")
         expect(page.locator(".jp-Notebook h1")).to_be_visible()
