@@ -143,7 +143,8 @@ def test_no_notebook_stores_an_image_that_is_stored_already():
                 images = ["".join(data).strip() for kind, data in output.get("data", {}).items() if "image/" in kind]
                 if images:  # two formats of one output are one image twice
                     places[images[0]] += [f"{notebook.relative_to(ROOT)}, cell {number}"] * len(images)
-    assert places and not [where for where in places.values() if len(where) > 1]
+    assert len(places) > 0
+    assert [where for where in places.values() if len(where) > 1] == []
 
 
 def test_the_site_holds_each_image_once(built):
@@ -151,4 +152,5 @@ def test_the_site_holds_each_image_once(built):
     for path in built.rglob("*"):
         if path.suffix in (".png", ".jpg", ".jpeg", ".svg"):
             places[path.read_bytes()].append(path.relative_to(built).as_posix())
-    assert places and not [where for where in places.values() if len(where) > 1]
+    assert len(places) > 0
+    assert [where for where in places.values() if len(where) > 1] == []
