@@ -49,7 +49,7 @@ UNKNOWN_LENGTH = range(0x7FFF0000, 0x80010000), range(0xFFFF0000, 2**32), range(
 
 
 class WavHeader(NamedTuple):
-    """What the chunks before the sound say."""
+    """The fields of a WAV file's header."""
 
     rate: int
     channels: int
@@ -92,27 +92,12 @@ def only_tags_follow(path: Path, start: int) -> bool:
 
 # %% ../../nbs/basics/09_decoding.ipynb #10d743fe
 SUFFIXES = (
-    *(
-        ".wav",
-        ".flac",
-        ".ogg",
-        ".oga",
-        ".opus",
-        ".mp3",
-        ".aif",
-        ".aiff",
-        ".aifc",
-        ".sph",
-        ".w64",
-        ".rf64",
-        ".caf",
-        ".au",
-    ),
-    *(".bwf", ".wv", ".aac", ".m4a", ".mp4", ".mov", ".mkv", ".mka", ".webm"),
+    *(".wav", ".flac", ".ogg", ".oga", ".opus", ".mp3", ".aif", ".aiff", ".aifc", ".sph", ".w64", ".rf64"),
+    *(".caf", ".au", ".bwf", ".wv", ".aac", ".m4a", ".mp4", ".mov", ".mkv", ".mka", ".webm"),
 )
 RAW_SUFFIXES = (".raw", ".pcm")
-TRUNCATED = "It is truncated or damaged: it holds less sound than it promises. Copy it again."
-# Only containers of sound: a playlist in disguise would have FFmpeg open other files.
+TRUNCATED = "It is truncated or damaged: it holds less sound than its header declares. Copy it again."
+# Only containers of sound: a playlist with an audio suffix would make FFmpeg open other files.
 CONTAINERS = "wav,w64,flac,ogg,mp3,aiff,nistsphere,caf,au,wv,aac,mov,matroska,avi"
 # For each number of channels: where FFmpeg puts the first, second, ... channel that is stored.
 SURROUND_ORDERS = {
@@ -171,7 +156,9 @@ class SoundFile:
             end = (packet.pos or 0) + packet.size or end
             if self.is_padded:
                 yield PADDED_24.decode(bytes(packet), self.channels)
-            elif not packet.is_corrupt or packet.size >= 8 * self.channels:  # less is a part of a last sample
+            elif (
+                not packet.is_corrupt or packet.size >= 8 * self.channels
+            ):  # a smaller one is an incomplete last sample
                 for frame in packet.decode():
                     if (frame.sample_rate, frame.layout.nb_channels) != (self.rate, self.channels):
                         raise InputError("Its rate or its number of channels changes midway. Split it there.")
