@@ -25,14 +25,14 @@ from .lookup import Lookup, lookup
 
 # %% ../../nbs/inference/02_backends.ipynb #bab945a8
 class FrameOutputs(NamedTuple):
-    """What a network makes of some of its frames."""
+    """A network's outputs for some successive frames."""
 
     evidence: Floats  # (frames, directions)
     activity: Floats  # (frames,): the log odds that any source is there
-    elevation_map: Floats  # (frames, directions): how high a source at each azimuth would be; NaN if it cannot say
+    elevation_map: Floats  # (frames, directions): a source's elevation at each azimuth, in degrees; NaN if unknown
     misfit: Floats  # (frames,): above 0 where the sound does not fit the geometry
     maps: Floats  # (frames, 4, directions): presence and place, of speech and of other sounds; (frames, 0, ...) if none
-    usable: NDArray[np.bool_]  # (frames,): false where the audio can hold no direction
+    usable: NDArray[np.bool_]  # (frames,): false where a fault or silence leaves no direction to estimate
 
     @classmethod
     def of(cls, evidence: str, logits: Any, activity: Any, elevation: Any, misfit: Any, maps: Any) -> "FrameOutputs":
@@ -61,19 +61,19 @@ class Backend(Protocol):
 
     @property
     def name(self) -> str:
-        """Of its backbone."""
+        """The name of its backbone."""
 
     @property
     def options(self) -> Mapping[str, Any]:
-        """That its backbone was built with."""
+        """The options that its backbone was built with."""
 
     @property
     def frame(self) -> int:
-        """The samples in each of its frames."""
+        """The length of its frames, in samples at 16 kHz."""
 
     @property
     def weights(self) -> Mapping[str, NDArray[Any]]:
-        """By name."""
+        """Its weights, by name."""
 
     def check(self, array: Array) -> None:
         """Raise `InputError` if it cannot serve `array`."""
@@ -97,7 +97,7 @@ def padded_directions(count: int) -> NDArray[np.int64]:
 
 
 def named_parts(table: Lookup) -> dict[str, Any]:
-    """The parts of `table`, as the graph's inputs are called."""
+    """The parts of `table`, by the names of the graph's inputs."""
     parts = table._asdict()
     return {f"template {number}": part for number, part in enumerate(parts.pop("templates"))} | parts
 

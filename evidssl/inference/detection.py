@@ -20,18 +20,18 @@ from .trust import SEPARATION, WINDOW, Calibration, Peaks, find_peaks, nearest_c
 
 # %% ../../nbs/inference/08_detection.ipynb #245addb0
 ACTIVE = 0.5  # the presence from which a peak is a source
-KINDS = {"any": (2, 1), "speech": (2, 0), "other": (0, 2)}  # how much speech, and other sounds, are wanted
+KINDS = {"any": (2, 1), "speech": (2, 0), "other": (0, 2)}  # the priority of speech and of other sounds
 PREFERENCES = KINDS | {"other first": (1, 2)}
 BREADTH = 7  # cells that one source covers
 
 
 class Detections(NamedTuple):
-    """The sources of some frames of a track, the most wanted first."""
+    """The sources of some frames of a track, the highest ranked first."""
 
     peaks: Peaks
     presence: Floats  # (frames, sources): the probability that the peak is a source
     speech: Floats  # (frames, sources): the probability that such a source is speech; NaN if the model cannot tell
-    sounding: Floats  # (frames, sources, the model's frames in each): the probability that it has the floor just then
+    sounding: Floats  # (frames, sources, the model's frames in each): its presence in each, without the hold
     evidence: Floats  # (frames, directions), of the kinds that are reported
     activity: Floats  # (frames,): the log odds that any source is there
     elevation_map: Floats  # (frames, directions)
@@ -75,13 +75,15 @@ class Detector:
             azimuth = wrap(grid[0] + np.degrees(np.arccos(along)))
         rows, cells, is_other = np.arange(frames)[:, None], nearest_cells(azimuth, grid), np.arange(2 * each) // each
         as_speech, as_other = held[rows, 0, cells].astype(float), held[rows, 1, cells].astype(float)
-        # A source can be surely there and yet anywhere in a wide arc, like a tone in a room.
+        # A source can be certainly present and yet anywhere in a wide arc, like a tone in a room.
         spread = expit(presence.reshape(shape)).sum(axis=3).mean(axis=1) / BREADTH
         as_speech[:, 0], as_other[:, each] = np.maximum([as_speech[:, 0], as_other[:, each]], np.minimum(spread, 0.6).T)
         counts = self.wanted[is_other] & ~self.ignored.hold(azimuth)
         either = counts * (1 - (1 - as_speech * self.wanted[0]) * (1 - as_other * self.wanted[1]))
         tier = (np.where(is_other, as_other, as_speech) > ACTIVE) * self.preference[is_other] + 4 * counts
-        rank = self.without_echoes(tier + mass / (mass + 100 * len(grid)), azimuth, elevation_map[rows, cells], mass)
+        rank = self.without_duplicates(
+            tier + mass / (mass + 100 * len(grid)), azimuth, elevation_map[rows, cells], mass
+        )
         picks = rows, np.argsort(-rank, axis=1, kind="stable")[:, : self.count]
 
         chosen = (either * (rank >= 0))[picks]
@@ -98,8 +100,8 @@ class Detector:
             elevation_map,
         )
 
-    def without_echoes(self, rank: Floats, azimuth: Floats, elevation: Floats, mass: Floats) -> Floats:
-        """`rank`, made negative for a peak that is only a better one again: on the other map, or on its flank."""
+    def without_duplicates(self, rank: Floats, azimuth: Floats, elevation: Floats, mass: Floats) -> Floats:
+        """`rank`, made negative for a peak that duplicates a better one: on the other map, or on its flank."""
         vectors = direction(azimuth, 0 if self.array.is_line else elevation.astype(float))
         arcs = np.degrees(np.arccos((vectors @ vectors.swapaxes(1, 2)).clip(-1, 1)))
         is_faint = (mass < len(self.array.grid))[..., None]

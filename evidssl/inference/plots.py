@@ -34,7 +34,7 @@ def thinned(values: Floats) -> Floats:
 def draw_bearings(
     axes: Axes, track: Any, groups: dict[str, tuple[Any, str]], truth: Floats | None, unit: float
 ) -> None:
-    """Shade the belief in each direction, and draw each of `groups`, which are rows and a colour by label."""
+    """Shade the belief in each direction, and draw each of `groups`: for each label, its rows and its colour."""
     low, span = float(track.grid[0]), 360 if track.array.axis is None else 180
     middle, times = low + span / 2, track.time[:: track.sources] / unit
     ends = times[0] - track.hop / unit / 2, times[-1] + track.hop / unit / 2
@@ -68,7 +68,7 @@ def draw_lanes(axes: Axes, track: Any, groups: dict[str, tuple[Any, str]], unit:
 
 
 def has_lanes(track: Any) -> bool:
-    """Whether the sources of `track` are identities."""
+    """Whether the sources of `track` have lasting numbers, and so get a lane each."""
     return bool(track.auto and track.tells_speech)
 
 
@@ -107,9 +107,9 @@ def plot_track(track: Any, path: PathLike | None = None, *, truth: Floats | None
     for axes in lanes:
         draw_lanes(axes, track, groups, unit)
     times = thinned(track.time[:: track.sources]) / unit
-    # Of a frame's rows, the surest.
-    doubt, confidence = (column.reshape(-1, track.sources) for column in (track.uncertainty, track.confidence))
-    bottom.plot(times, thinned(doubt.min(axis=1)), "k", linewidth=1, label="uncertainty u")
+    # Each frame is shown by its most certain row.
+    uncertainty, confidence = (column.reshape(-1, track.sources) for column in (track.uncertainty, track.confidence))
+    bottom.plot(times, thinned(uncertainty.min(axis=1)), "k", linewidth=1, label="uncertainty u")
     bottom.plot(times, thinned(confidence.max(axis=1)), "k:", linewidth=1, label="confidence")
     bottom.set(xlabel=f"Time ({'s' if unit == 1 else 'min'})", ylabel="Trust", ylim=(-0.05, 1.05))
     top.set_title(

@@ -64,7 +64,7 @@ def with_hindsight(network: Any, evidence: Floats, activity: Floats, grid: Float
 
 # %% ../../nbs/inference/05_smoothing.ipynb #446d7bf3
 def smoothed(backend: Backend, blocks: Iterable[FrameOutputs], array: Array, step: int = 1) -> Iterator[FrameOutputs]:
-    """The successive `blocks` of a recording with hindsight, in blocks of a multiple of `step` frames."""
+    """The successive `blocks` of a recording, smoothed, in blocks of a multiple of `step` frames."""
     (before, after), size = SMOOTHER_REACH, 240 // step * step
     waiting, done = list[FrameOutputs](), 0  # the first `done` frames are out already, and are kept as context
 
