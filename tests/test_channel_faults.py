@@ -58,8 +58,24 @@ def test_the_other_microphones_carry_on(array, dead, leftover):
 
 def test_two_of_a_square_are_not_enough():
     audio = recorded("respeaker-usb", 250) * [[1], [0], [1], [0]]
-    with pytest.warns(UserWarning, match=r"No bearing is given while channel\(s\) 1, 3 "):
+    with pytest.warns(UserWarning, match=r"No bearing is given while channels 1, 3 \(counting from 0\) are dead"):
         assert not locate(audio, "respeaker-usb").active.any()
+
+
+@pytest.mark.parametrize(
+    ("gains", "start"),
+    [([1, 1, 0, 1], "Channel 2 (counting from 0) is dead"), ([1, 0, 1, 0], "No bearing is given while channels 1, 3 ")],
+)
+def test_a_printed_fault_names_its_channels_once(gains, start):
+    locator = Locator("cross-4cm", 16_000)
+    locator.process(plane_wave("cross-4cm", 70) * np.c_[gains])
+    (fault,) = locator.faults
+    assert str(fault).startswith(start) and str(fault).count("dead") == 1
+
+
+def test_a_fault_whose_advice_names_no_channel_is_printed_with_them():
+    assert str(evidssl.Fault("clipped", [0, 2], "lower the gain.")) == "Clipped channels 0, 2: lower the gain."
+    assert str(evidssl.Fault("geometry", [], "check the unit.")) == "Geometry: check the unit."
 
 
 def test_a_stream_tells_its_present_faults_and_matches_the_file():

@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+import soundfile
 import soxr
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -8,6 +9,9 @@ from signals import locate, plane_wave
 import evidssl
 from evidssl import InputError, Locator, Track
 from evidssl.basics.angles import gap
+from evidssl.basics.arrays import ring
+from evidssl.inference.listener import Listener
+from evidssl.inference.locate import CHUNK_SAMPLES
 
 
 def assert_same(first, second):
@@ -25,6 +29,21 @@ def test_any_chunks_give_the_files_track(rate, cuts, sources):
     assert_same(
         Track.join([*pieces, locator.flush()]), evidssl.locate(audio, "cross-4cm", sample_rate=rate, sources=sources)
     )
+
+
+@pytest.mark.parametrize("from_file", [True, False])
+def test_a_wide_fast_recording_is_read_in_capped_chunks_and_gives_the_same_track(tmp_path, monkeypatch, from_file):
+    array, path = ring(0.1, np.arange(64) * 360 / 64), tmp_path / "wide.wav"
+    audio = soxr.resample(plane_wave(array, 130, frames=6).T, 16_000, 96_000).T
+    locator = Locator(array, 96_000)
+    whole = Track.join([locator.process(audio), locator.flush()])
+
+    sizes, feed = [], Listener.feed
+    monkeypatch.setattr(Listener, "feed", lambda self, chunk: sizes.append(chunk.size) or feed(self, chunk))
+    soundfile.write(path, audio.T, 96_000, "FLOAT")
+    assert_same(evidssl.locate(path if from_file else audio, array, sample_rate=96_000), whole)
+    assert max(sizes) <= CHUNK_SAMPLES + 64 < audio.size / 3 and sum(sizes) == audio.size  # + one sample of rounding
+    assert gap(whole.bearings[0], 130) < 3
 
 
 def test_later_sound_changes_no_earlier_frame():
