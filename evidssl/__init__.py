@@ -3,7 +3,7 @@
 The public names are listed in `__init__.pyi`. Each is imported on first use, so that `import evidssl` is instant.
 """
 
-__version__ = "0.3.0"
+__version__ = "0.4.0"
 
 from typing import Any
 

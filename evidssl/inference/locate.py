@@ -167,8 +167,10 @@ def attempt_all(job: Callable[[Any], Any], items: Sequence[tuple[str, Any]]) -> 
 
 
 def size_of(name: str, item: Any) -> int:
-    """About how many bytes a recording has."""
-    return int(getattr(item, "nbytes", 0) or (Path(name).stat().st_size if Path(name).is_file() else 0))
+    """About how many bytes a recording has, be it samples, a file, or a list or folder of mono files."""
+    paths = item if isinstance(item, list | tuple) and all(isinstance(p, str | os.PathLike) for p in item) else [name]
+    files = [file for path in map(Path, paths) for file in (path.iterdir() if path.is_dir() else [path])]
+    return int(getattr(item, "nbytes", 0) or sum(file.stat().st_size for file in files if file.is_file()))
 
 
 def for_each(

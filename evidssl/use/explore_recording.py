@@ -27,7 +27,7 @@ from ..basics.guards import InputError, printable
 from ..basics.presets import PRESETS
 from ..inference.locate import locate
 from ..inference.track import Track
-from .controls import AXIS_PADDING, LABEL_WIDTH, collected_warnings, explorer
+from .controls import LABEL_WIDTH, collected_warnings, explorer
 
 # %% ../../nbs/use/09_explore_recording.ipynb #54249abf
 SEND_IN_PIECES = """
@@ -173,10 +173,7 @@ def show_recording(
             print("No bearing is given: no directional source was heard, only silence or diffuse noise.")
         return
     print(*bearing_lines(track), sep="\n")
-    axes = track.plot(title=name).axes[0]
-    axes.set_ylim(
-        track.grid[0] - AXIS_PADDING, track.grid[0] + (360 if track.array.axis is None else 180) + AXIS_PADDING
-    )
+    track.plot(title=name)
     plt.show()
     print(*turn_lines(track), sep="\n")
 

@@ -16,11 +16,12 @@ from ..basics.array_files import load_array
 from ..basics.audio import FRAME, RATE
 from ..basics.presets import PRESETS
 from ..inference.locate import locate
+from ..inference.plots import AXIS_PADDING
 from ..scenes.rooms import Room
 from ..scenes.scene import Scene, Source, render
 from ..scenes.synthetic import synthetic_speech
 from ..separation.separate import separate
-from .controls import AXIS_PADDING, explorer, slider
+from .controls import explorer, slider
 
 # %% ../../nbs/use/08_explore_room.ipynb #98aff7ad
 def room_scene(azimuth: float, distance: float, rt60: float, snr: float, array: str, talkers: int = 1) -> Scene:
