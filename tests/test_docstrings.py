@@ -47,6 +47,8 @@ def test_each_parameter_is_explained(name):
     assert {parameter.name for parameter in parameters(PUBLIC[name])} - explained(PUBLIC[name]) == set()
 
 
-@pytest.mark.parametrize("name", PUBLIC)
+# build_model's keywords are those of the backbone named, which may be another package's. test_backbones holds the list
+# in its docstring to the constructors.
+@pytest.mark.parametrize("name", [name for name in PUBLIC if name != "build_model"])
 def test_no_options_are_hidden(name):
     assert [parameter for parameter in parameters(PUBLIC[name]) if parameter.kind is parameter.VAR_KEYWORD] == []
