@@ -146,7 +146,7 @@ def test_mono_saved_as_stereo_gives_no_bearing(gain):
 
 def test_moved_loopback_channels_are_named():
     stream = np.roll(np.pad(plane_wave("respeaker-6mic", 10), [(0, 2), (0, 0)]), 4, axis=0)
-    with pytest.warns(UserWarning, match=r"channel\(s\) 2, 3 "):
+    with pytest.warns(UserWarning, match="channels 2, 3 "):
         track = locate(stream, "respeaker-6mic")
     assert not track.active.any()
 

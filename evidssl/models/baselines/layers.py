@@ -122,6 +122,8 @@ class Convolutions(nn.Module):
             padded = with_past(hidden, 2, state, f"{self.key}.{number}")
             convolved = conv(padded.permute(0, 3, 1, 2))
             hidden = (norm(convolved.relu_()) if self.relu_first else norm(convolved).relu_()).permute(0, 2, 3, 1)
+            # This makes the gradient contiguous. Given a slice, batch norm's backward pass is many times slower.
+            hidden = hidden.flatten().view_as(hidden)
         hidden = hidden if before_pool is None else before_pool(hidden)
         return F.max_pool2d(hidden.permute(0, 3, 1, 2), self.pool).permute(0, 2, 3, 1)
 
