@@ -28,6 +28,7 @@ from ..scenes.corpora import Sounds
 from ..scenes.locata import LocataRecording
 from ..scenes.protocols.papers import busy_talker
 from ..scenes.scene import gated
+from .study import budget
 
 # %% ../../nbs/studies/02_uncertainty.ipynb #b0c1d2f9
 BINS = 20  # of a density of u
@@ -133,15 +134,14 @@ def plot_reliability(table: pd.DataFrame) -> Figure:
 
 
 def learning_curves(methods: Mapping[str, Model]) -> pd.DataFrame:
-    """The error in degrees of each model that began from random weights, by the minutes for which it had trained."""
+    """The error in degrees of each model that began from random weights, by the hours of sound that it had heard."""
     points = [
-        (method, card["core minutes"] * (place + 0.5) / len(card["error curve"]), error)
-        for method, card in (
-            (method, model.card) for method, model in methods.items() if "started from" not in model.card
-        )
-        for place, error in enumerate(card.get("error curve", ()))
+        (method, budget(model)["audio_hours"] * (place + 0.5) / len(model.card["error curve"]), error)
+        for method, model in methods.items()
+        if "started from" not in model.card
+        for place, error in enumerate(model.card.get("error curve", ()))
     ]
-    return pd.DataFrame(points, columns=["method", "core_minutes", "mae"])
+    return pd.DataFrame(points, columns=["method", "audio_hours", "mae"])
 
 
 def plot_learning(table: pd.DataFrame) -> Figure:
@@ -149,7 +149,7 @@ def plot_learning(table: pd.DataFrame) -> Figure:
     figure = plot_curves(
         table.assign(title="On each step's new scenes"),
         "title",
-        ("core_minutes", "Training (core-minutes)"),
+        ("audio_hours", "Sound heard in training (hours)"),
         ("mae", "MAE (°)"),
     )
     figure.set_figwidth(7)
