@@ -1,5 +1,5 @@
 # Every target but publish first sets up .venv in this checkout.
-PYTHON ?= python3
+PYTHON ?= python$(shell cat .python-version)
 BIN := $(CURDIR)/.venv/bin
 export PATH := $(BIN):$(PATH)
 READY := .venv/.installed

@@ -52,6 +52,7 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                                                                 'evidssl/basics/arrays.py'),
                                        'evidssl.basics.arrays.Array.offsets': ( 'basics/arrays.html#array.offsets',
                                                                                 'evidssl/basics/arrays.py'),
+                                       'evidssl.basics.arrays.Array.width': ('basics/arrays.html#array.width', 'evidssl/basics/arrays.py'),
                                        'evidssl.basics.arrays.checked_positions': ( 'basics/arrays.html#checked_positions',
                                                                                     'evidssl/basics/arrays.py'),
                                        'evidssl.basics.arrays.landmarks': ('basics/arrays.html#landmarks', 'evidssl/basics/arrays.py'),

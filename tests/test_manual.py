@@ -27,6 +27,7 @@ from signals import plane_wave
 import evidssl
 from evidssl.learning import recipes
 from evidssl.scenes.synthetic import synthetic_speech
+from evidssl.studies.comparisons import headlines
 
 TINY = {"steps": 2, "batch": 2, "frames": 3, "calibration_scenes": 12}
 WITH_BLOCKS = [page for page in PAGES if blocks(page) and page.parent.name != "experiments"]
@@ -161,3 +162,7 @@ def test_each_entry_of_the_glossary_links_to_a_page():
 def test_the_papers_are_called_by_their_authors():
     by_number = re.compile(r"\b(first|second)\s+paper\b", re.IGNORECASE)
     assert [page.relative_to(ROOT).as_posix() for page in PAGES if by_number.search(prose(page))] == []
+
+
+def test_the_readmes_headline_figures_are_those_of_the_result_files():
+    assert f"\n\n{headlines(ROOT / 'nbs/experiments/results')}\n\n" in (ROOT / "README.md").read_text(encoding="utf-8")

@@ -1,4 +1,6 @@
 import json
+import subprocess
+import sys
 
 import numpy as np
 import pytest
@@ -125,3 +127,12 @@ def test_public_speech_is_grouped_by_speaker(data):
     sounds = Sounds.from_folders(data / "speech/dev", data / "noise/train")
     assert len(sounds.speech.speakers) == len(list((data / "speech/dev").iterdir()))
     assert Simulator("paper-still", sounds)[0].active.mean() > 0.5
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="elsewhere Python runs the script again in each worker")
+def test_a_plain_script_can_use_workers(tmp_path):
+    (tmp_path / "script.py").write_text(
+        "from evidssl.scenes.simulator import Simulator, write_set\nwrite_set(Simulator(frames=1), 2, 'set', workers=1)"
+    )
+    subprocess.run([sys.executable, "script.py"], cwd=tmp_path, check=True, timeout=120)
+    assert len(list(read_set(tmp_path / "set"))) == 2

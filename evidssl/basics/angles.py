@@ -25,12 +25,12 @@ def wrap(azimuth: ArrayLike) -> Floats:
     Returns:
         The same directions, in degrees from 0 up to 360.
     """
-    return np.asarray(np.mod(azimuth, 360.0) % 360.0)  # twice, as a tiny negative angle rounds to 360
+    return np.asarray(np.asarray(azimuth) % 360.0 % 360.0)  # twice, as a tiny negative angle rounds to 360
 
 # %% ../../nbs/basics/01_angles.ipynb #7e56ec5f
 def turn(start: ArrayLike, end: ArrayLike) -> Floats:
     """The shorter rotation from `start` to `end`, in degrees from -180 to 180; anticlockwise is positive."""
-    return np.asarray((np.subtract(end, start) + 180.0) % 360.0 - 180.0)
+    return np.asarray((np.asarray(end) - np.asarray(start) + 180.0) % 360.0 - 180.0)
 
 
 def gap(first: ArrayLike, second: ArrayLike) -> Floats:
@@ -56,7 +56,7 @@ def direction(azimuth: ArrayLike, elevation: ArrayLike = 0.0) -> Floats:
     Returns:
         Their x, y and z, shaped (..., 3).
     """
-    around, up = np.broadcast_arrays(np.radians(azimuth), np.radians(elevation))
+    around, up = map(np.radians, np.broadcast_arrays(azimuth, elevation))
     return np.stack([np.cos(around) * np.cos(up), np.sin(around) * np.cos(up), np.sin(up)], axis=-1)
 
 

@@ -192,7 +192,7 @@ def is_array_file(path: Path) -> bool:
     """Whether `path` is a table of positions, whether or not they make a valid array."""
     try:
         return not (text := plain(read_text(path))).count("\0") and len(parse_positions(text)) > 1
-    except (InputError, csv.Error):
+    except InputError, csv.Error:
         return False
 
 

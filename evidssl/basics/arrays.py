@@ -39,7 +39,7 @@ def checked_positions(positions: ArrayLike, scale: float = 1.0, speed: float = S
     widest, narrowest = MAX_WIDTH * speed / SPEED_OF_SOUND, MIN_WIDTH * speed / SPEED_OF_SOUND
     try:
         points = np.asarray(positions, dtype=float) * scale
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         raise InputError("Microphone positions must be numbers: one row of x, y and optionally z each.") from None
     if points.ndim != 2 or points.shape[1] not in (2, 3):
         raise InputError(f"Positions are shaped {points.shape}. Give them as (microphones, 2 or 3), a row each.")
@@ -116,7 +116,7 @@ class Array:
         return np.asarray(self.positions - self.positions.mean(axis=0))
 
     @cached_property
-    def in_air(self) -> "Array":
+    def in_air(self) -> Array:
         """The array that would have the same TDOAs in air at 20 °C. Models are given only this one."""
         if self.speed_of_sound == SPEED_OF_SOUND:
             return self
@@ -127,6 +127,11 @@ class Array:
     def gaps(self) -> Floats:
         """The distances (microphones, microphones) between the microphones, in metres."""
         return np.asarray(np.linalg.norm(self.positions[:, None] - self.positions, axis=-1))
+
+    @property
+    def width(self) -> float:
+        """The distance between the two microphones that are furthest apart, in metres."""
+        return float(self.gaps.max())
 
     @cached_property
     def is_line(self) -> bool:

@@ -52,7 +52,7 @@ def checked_shape(audio: Any) -> NDArray[Any]:
         audio = audio.detach().cpu()
         audio = audio.float() if audio.is_floating_point() else audio
     try:
-        samples = np.atleast_2d(audio)
+        samples = np.atleast_2d(np.asarray(audio))
     except ValueError:
         raise InputError("The channels differ in length. Give one array shaped (channels, samples).") from None
     if samples.dtype.kind not in "fiu" or samples.ndim > 2:

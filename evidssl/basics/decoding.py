@@ -73,7 +73,7 @@ def read_wav_header(stream: BinaryIO, signature: bytes) -> WavHeader:
         if is_extensible := tag == 0xFFFE:  # there, samples start at the highest byte
             (tag,) = struct.unpack_from("<H", chunks[b"fmt "], 24)
         width = block // channels
-    except (struct.error, KeyError, ZeroDivisionError):
+    except struct.error, KeyError, ZeroDivisionError:
         raise InputError("The WAV header is truncated or damaged.") from None
     encoding = Encoding("f" if tag == 3 else "u" if width == 1 else "i", width, width)
     encoding = PADDED_24 if (tag, width, bits, is_extensible) == (1, 4, 24, False) else encoding
@@ -120,7 +120,7 @@ def ogg_is_whole(stream: BinaryIO, size: int) -> bool:
 class SoundFile:
     """The sound in an open container: its `rate`, its `channels`, and about how many `seconds` it lasts."""
 
-    def __init__(self, path: Path, container: "av.container.InputContainer", header: WavHeader | None) -> None:
+    def __init__(self, path: Path, container: av.container.InputContainer, header: WavHeader | None) -> None:
         if not container.streams.audio:
             raise InputError("It holds no sound. Give a recording.")
         self.path, self.container, self.format = path, container, container.format.name.split(",")[0]

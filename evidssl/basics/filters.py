@@ -36,7 +36,7 @@ def checked_band(band: Any) -> tuple[float, float]:
     """`band` as a pair (low, high) in hertz, or an `InputError`."""
     try:
         low, high = map(float, band)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         raise InputError(f"Cannot read the band {band!r}. Give its edges in hertz, as in (4000, 6000).") from None
     if not (low >= 0 and min(high, RATE / 2) - max(low, 125) >= 100):
         raise InputError(

@@ -47,7 +47,7 @@ class Opinion:
     def __init__(self, evidence: Any) -> None:
         try:
             values = evidence if array_library(evidence) is not np else np.asarray(evidence, dtype=float)
-        except (TypeError, ValueError):
+        except TypeError, ValueError:
             raise InputError("Evidence must be an array of numbers, with one value per class.") from None
         if not values.ndim or not values.shape[-1]:
             raise InputError("Evidence needs a last axis with one value per class.")
@@ -192,7 +192,7 @@ def sighting(grid: ArrayLike, azimuths: ArrayLike, spread: float, uncertainty: f
     Raises:
         InputError: If there is no azimuth, one is not finite, or `spread` or `uncertainty` is out of range.
     """
-    if not (spread > 0 and 0 < uncertainty <= 1 and np.size(azimuths) and np.isfinite(azimuths).all()):
+    if not (spread > 0 and 0 < uncertainty <= 1 and np.size(azimuths) and np.isfinite(np.asarray(azimuths)).all()):
         raise InputError("A sighting needs finite azimuths, a spread above 0, and an uncertainty above 0 and up to 1.")
     deviations = gap(np.reshape(azimuths, (-1, 1)), grid) / spread
     gaussians = np.exp(-0.5 * (deviations**2 - deviations.min(axis=1, keepdims=True) ** 2))

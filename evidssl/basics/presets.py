@@ -80,6 +80,6 @@ def preset_table() -> str:
     """The presets as aligned text."""
     lines = [f"{'preset':19}{'mics':>4}{'stream':>8}{'raw':>7}{'width':>10}  device"]
     for name, array in PRESETS.items():
-        raw, width = f"{min(array.channels or ())}-{max(array.channels or ())}", 100 * array.gaps.max()
+        raw, width = f"{min(array.channels or ())}-{max(array.channels or ())}", 100 * array.width
         lines.append(f"{name:19}{len(array):4}{array.stream:8}{raw:>7}{width:7.1f} cm  {array.note}")
     return "\n".join(lines)

@@ -45,7 +45,7 @@ def table(track: Track) -> str:
         row |= {"azimuth": wrap(round(row["azimuth"], 1))}
         row |= {"active": "yes"} if row["active"] else dict.fromkeys(BEARING) | {"active": "no"}
         lines.append(["-" if row[name] is None else CELLS.get(name, "{}").format(row[name]) for name in names])
-    return "\n".join("".join(map(str.rjust, cells, widths)) for cells in lines)
+    return "\n".join("".join(map(str.rjust, cells, widths, strict=True)) for cells in lines)
 
 # %% ../../nbs/cli/02_formats.ipynb #1ce0312c
 def rounded(entry: Turn | SourceSummary) -> dict[str, Any]:

@@ -45,7 +45,7 @@ if TYPE_CHECKING:  # these import NumPy, which `--help` must not wait for
 CHUNK_SECONDS = 0.02
 
 
-def pcm_encoding(name: str) -> "Encoding":
+def pcm_encoding(name: str) -> Encoding:
     """The sample format that `--encoding` names, or an `InputError`."""
     from evidssl.basics.decoding import PADDED_24, Encoding
 
@@ -59,7 +59,7 @@ def is_padded(block: bytes) -> bool:
     return any(set(block[top::4]) <= {0, 255} and len(set(block[(top + 1) % 4 :: 4])) > 50 for top in range(4))
 
 
-def from_pipe(pipe: BinaryIO, rate: float, count: int, encoding: str) -> tuple[float, Iterator["Floats"]]:
+def from_pipe(pipe: BinaryIO, rate: float, count: int, encoding: str) -> tuple[float, Iterator[Floats]]:
     """The rate of the little-endian PCM or the WAV stream in `pipe`, and its chunks (channels, samples)."""
     from evidssl.basics.audio import checked_rate
     from evidssl.basics.decoding import read_wav_header
@@ -74,7 +74,7 @@ def from_pipe(pipe: BinaryIO, rate: float, count: int, encoding: str) -> tuple[f
     elif start in (b"fLaC", b"OggS", b"FORM", b"riff", b"caff"):
         raise InputError("Standard input is a sound file, and not PCM. Give the file to `evidssl locate`.")
 
-    def chunks(block: bytes) -> Iterator["Floats"]:
+    def chunks(block: bytes) -> Iterator[Floats]:
         size = max(4, round(CHUNK_SECONDS * rate)) * count * coding.size
         while len(block := block + pipe.read(size - len(block))) >= count * coding.size:
             if coding.size == 3 and is_padded(block):
@@ -102,7 +102,7 @@ def chosen_device(sounddevice: Any, device: str | None, count: int) -> Any:
     return fitting[0]
 
 
-def from_device(device: str | None, rate: float | None, count: int) -> tuple[float, Iterator["Floats"]]:
+def from_device(device: str | None, rate: float | None, count: int) -> tuple[float, Iterator[Floats]]:
     """The rate of a sound device, which by default is its own, and its chunks (channels, samples). Warns of gaps."""
     from evidssl.basics.audio import checked_rate
 
@@ -120,7 +120,7 @@ def from_device(device: str | None, rate: float | None, count: int) -> tuple[flo
                 f"Cannot record {count} channels: {error}. `python -m sounddevice` lists the devices."
             ) from None
 
-    def chunks(rate: float) -> Iterator["Floats"]:
+    def chunks(rate: float) -> Iterator[Floats]:
         size, seconds = round(CHUNK_SECONDS * rate), 0.0
         options = {"device": entry["index"], "channels": count, "dtype": "float32", "blocksize": size}
         with explained(), sounddevice.InputStream(rate, latency=4 * CHUNK_SECONDS, **options) as stream:
@@ -137,7 +137,7 @@ def from_device(device: str | None, rate: float | None, count: int) -> tuple[flo
     return rate, chunks(rate)
 
 # %% ../../nbs/cli/04_listen.ipynb #0b869e82
-def compass(track: "Track", width: int = 48) -> str:
+def compass(track: Track, width: int = 48) -> str:
     """The last frame of `track` as one line, with `width` characters for the whole circle."""
     import numpy as np
 
@@ -152,11 +152,11 @@ def compass(track: "Track", width: int = 48) -> str:
     return f"{track.time[-1]:7.1f} s {''.join(dial)} {' '.join(notes) or 'no source'}"
 
 
-def follow_live(locator: "Locator", chunks: Iterable["Floats"], out: TextIO, as_json: bool) -> None:
+def follow_live(locator: Locator, chunks: Iterable[Floats], out: TextIO, as_json: bool) -> None:
     """Write each frame as it is completed, until `chunks` end or the user presses Ctrl-C."""
     from evidssl.cli.formats import records
 
-    def show(track: "Track") -> None:
+    def show(track: Track) -> None:
         if len(track):
             faults = {"faults": [{"kind": fault.kind, "channels": fault.channels} for fault in locator.faults]}
             text = (

@@ -49,7 +49,7 @@ class GeometryFit:
     """Searches for the source location and the scale that best explain the TDOAs between the microphones."""
 
     def __init__(self, array: Array) -> None:
-        self.array, self.pairs, width = array, choose_pairs(array, 28), array.gaps.max()
+        self.array, self.pairs, width = array, choose_pairs(array, 28), array.width
         self.reach = round((2 * width / SPEED_OF_SOUND * RATE + 3) * FINE)
         # A place is an azimuth, an elevation, a nearness (the array's width over the distance) and a scale.
         self.low = np.array([-np.inf, 0 if array.is_flat else -90, 0.01, 1 if array.is_flat else 0.85])
@@ -64,7 +64,7 @@ class GeometryFit:
 
     def cells(self, places: Floats) -> Any:
         """(..., pairs): the index of each pair's TDOA for `places` (..., 4), in the pairs' concatenated curves."""
-        sources = direction(places[..., 0], places[..., 1]) * self.array.gaps.max() / places[..., 2:3]
+        sources = direction(places[..., 0], places[..., 1]) * self.array.width / places[..., 2:3]
         ends = self.array.offsets[self.pairs]
         squares = (
             np.sum(sources**2, axis=-1)[..., None, None]
@@ -159,7 +159,7 @@ def timing_faults(audio: Floats, array: Array) -> FaultMasks | None:
     return {
         "uncorrelated": ~clear,
         "inverted": clear & (peaks < 0 if (peaks[clear] < 0).mean() <= 0.5 else peaks > 0),
-        "unsynchronised": clear & (np.abs(shifts) > 1.5 * array.gaps.max() / SPEED_OF_SOUND * RATE + 2),
+        "unsynchronised": clear & (np.abs(shifts) > 1.5 * array.width / SPEED_OF_SOUND * RATE + 2),
     }
 
 # %% ../../nbs/diagnostics/01_check.ipynb #aea7d230

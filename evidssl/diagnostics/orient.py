@@ -29,7 +29,7 @@ NEGLIGIBLE_ROTATION, MAX_RESIDUAL = 8.0, 12.0  # degrees; talkers judge their ow
 
 def projections(audio: Floats, array: Array) -> Floats:
     """(channels,): each microphone's position along the talker's direction, in metres, from 16 kHz `audio`."""
-    pairs, reach = np.array(list(combinations(range(len(array)), 2))), 1.2 * array.gaps.max() / SPEED_OF_SOUND
+    pairs, reach = np.array(list(combinations(range(len(array)), 2))), 1.2 * array.width / SPEED_OF_SOUND
     leads, between = np.linspace(-reach, reach, 801), np.zeros((len(array), len(array)))
     between[tuple(pairs.T)] = leads[pair_curves(audio, pairs, leads, hops=10**6)[:, 0].argmax(axis=1)]
     return np.asarray((between - between.T).mean(axis=1) * SPEED_OF_SOUND)

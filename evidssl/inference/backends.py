@@ -35,7 +35,7 @@ class FrameOutputs(NamedTuple):
     usable: NDArray[np.bool_]  # (frames,): false where a fault or silence leaves no direction to estimate
 
     @classmethod
-    def of(cls, evidence: str, logits: Any, activity: Any, elevation: Any, misfit: Any, maps: Any) -> "FrameOutputs":
+    def of(cls, evidence: str, logits: Any, activity: Any, elevation: Any, misfit: Any, maps: Any) -> FrameOutputs:
         """From a network's outputs, of which the last three may be None. `evidence` names the evidence function."""
         return cls(
             EVIDENCE[evidence](logits),
@@ -47,11 +47,11 @@ class FrameOutputs(NamedTuple):
         )
 
     @classmethod
-    def join(cls, blocks: Sequence["FrameOutputs"]) -> "FrameOutputs":
+    def join(cls, blocks: Sequence[FrameOutputs]) -> FrameOutputs:
         """Successive `blocks` as one."""
         return blocks[0] if len(blocks) == 1 else cls._make(map(np.concatenate, zip(*blocks, strict=True)))
 
-    def frames(self, start: int | None, stop: int | None) -> "FrameOutputs":
+    def frames(self, start: int | None, stop: int | None) -> FrameOutputs:
         """The frames from `start` up to `stop`."""
         return FrameOutputs._make(part[start:stop] for part in self)
 

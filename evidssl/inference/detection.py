@@ -116,7 +116,7 @@ def peaks_as_sources(
     peaks = find_peaks(outputs.evidence, grid, count)
     presence = calibration.presence(peaks, outputs.activity)
     counts = np.where(presence > ACTIVE, np.arange(1, count + 1), 1).max(axis=1)
-    for fewer in np.unique(counts[counts < count]) if auto else ():
+    for fewer in np.unique(counts[counts < count]).tolist() if auto else ():
         for part, new in zip(peaks[:3], find_peaks(outputs.evidence[counts == fewer], grid, fewer), strict=False):
             part[counts == fewer, :fewer] = new
     unknown = np.full_like(presence, np.nan)

@@ -71,7 +71,7 @@ class Listener:
         self.warner, self.geometry = Warner(), GeometryMonitor(self.frame / RATE)
         self.kept, self.state = tuple(range(len(array))), dict[str, Any]()
         self.arrays: dict[tuple[int, ...], Array | None] = {self.kept: array}
-        self.longer = LongerPair(array, model) if len(array) == 2 and DETOUR * array.gaps.max() < MAX_SPACING else None
+        self.longer = LongerPair(array, model) if len(array) == 2 and DETOUR * array.width < MAX_SPACING else None
         self.misfits = False  # whether the latest frame failed to fit the geometry
         self.waiting: list[Floats] = []
         self.samples, self.width = 0, 0

@@ -85,7 +85,7 @@ def whitened_waves(spacing: Floats, cosines: Floats, steps: Floats | float) -> C
 # %% ../../nbs/inference/01_lookup.ipynb #d2bfc182
 def hypotheses(array: Array) -> Floats:
     """(hypotheses, 3): the elevation in degrees, the distance in metres and the scale of each hypothesis."""
-    width, radius = array.gaps.max(), np.linalg.norm(array.offsets, axis=1).max()
+    width, radius = array.width, np.linalg.norm(array.offsets, axis=1).max()
     fineness = int(width > 0.1) + int(width > 0.3)
     if array.is_line:  # it can measure neither elevation nor its own scale
         elevations, larger = np.zeros(1), []
@@ -151,7 +151,7 @@ class Lookup(NamedTuple):
 @lru_cache(maxsize=4)
 def lookup(array: Array) -> Lookup:
     """The `Lookup` of `array`, or an `InputError` if its microphones are too far apart."""
-    is_compact = array.is_flat and not array.is_line and array.gaps.max() <= COMPACT_WIDTH
+    is_compact = array.is_flat and not array.is_line and array.width <= COMPACT_WIDTH
     pairs, rim = choose_pairs(array, COMPACT_PAIRS if is_compact else MAX_PAIRS), RIM * (array.axis is not None)
     if (alone := np.flatnonzero(np.sort(array.gaps)[:, 1] > MAX_SPACING)).size:
         raise InputError(

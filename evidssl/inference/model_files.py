@@ -191,7 +191,7 @@ def read_model(path: PathLike) -> Model:
         has_graph = (header["backbone"], header["options"]) == (OnnxBackend.name, GRAPH_OPTIONS)
         backend = OnnxBackend(weights) if has_graph else torch_network(header["backbone"], header["options"], weights)
         return Model(backend, header["evidence"], dict(header["calibration"].items()), dict(header["card"].items()))
-    except (AttributeError, KeyError, TypeError, RuntimeError):
+    except AttributeError, KeyError, TypeError, RuntimeError:
         raise damaged(path) from None
 
 

@@ -98,7 +98,8 @@ def renumbered(track: Track) -> Track:
     final = with_spare_numbers(np.where(track.active, ranks[merged.source], -1).reshape(-1, track.sources))
     order = (final.argsort(axis=1) + track.sources * np.arange(len(final))[:, None]).ravel()
     rows: dict[str, Any] = {name: getattr(track, name)[order] for name in ARRAYS[:-3]}
-    return replace(track, **rows | {"source": final.ravel()[order]})
+    rows["source"] = final.ravel()[order]
+    return replace(track, **rows)
 
 
 class Readout:

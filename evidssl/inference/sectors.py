@@ -33,7 +33,7 @@ class Sectors:
     def __init__(self, edges: ArrayLike, array: Array) -> None:
         try:
             self.start, end = np.asarray(edges, dtype=float).reshape(-1, 2).T
-        except (TypeError, ValueError):
+        except TypeError, ValueError:
             raise InputError(f"Cannot ignore {edges!r}. Give a sector's two edges, as in (80, 120).") from None
         self.width, self.array = wrap(end - self.start), array
         self.cells = self.hold(array.grid)

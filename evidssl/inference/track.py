@@ -218,7 +218,7 @@ class Track:
         names = COLUMNS + ("elevation",) * (not self.array.is_line) + ("speech",) * self.tells_speech
         return {name: getattr(self, name) for name in names}
 
-    def to_dataframe(self) -> "pd.DataFrame":
+    def to_dataframe(self) -> "pd.DataFrame":  # noqa: UP037 (pandas loads late, and `inspect` would evaluate the name)
         """Convert the track to a table.
 
         Returns:
@@ -228,7 +228,7 @@ class Track:
 
         return pd.DataFrame(self.columns)
 
-    def plot(self, path: PathLike | None = None, *, truth: Floats | None = None, title: str = "") -> "Figure":
+    def plot(self, path: PathLike | None = None, *, truth: Floats | None = None, title: str = "") -> "Figure":  # noqa: UP037
         """Draw the bearings and their margins over the evidence, with the uncertainty and the confidence below.
 
         Args:
@@ -247,7 +247,7 @@ class Track:
         return plot_track(self, path, truth=truth, title=title)
 
     @staticmethod
-    def join(tracks: Sequence["Track"]) -> "Track":
+    def join(tracks: Sequence[Track]) -> Track:
         """Concatenate the tracks that a `Locator` returned for one stream.
 
         Args:

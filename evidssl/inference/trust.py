@@ -167,7 +167,7 @@ class Calibration:
         }
 
     @classmethod
-    def from_dict(cls, stored: Mapping[str, Any]) -> "Calibration":
+    def from_dict(cls, stored: Mapping[str, Any]) -> Calibration:
         """Read what `to_dict` wrote."""
         sizes = {"radius": RADIUS_FEATURES, "source": SOURCE_FEATURES, "thresholds": len(LEVELS)}
         if stored.get("format") not in (1, CALIBRATION_FORMAT) or any(

@@ -135,7 +135,7 @@ class TrainingModule(lightning.LightningModule):
         if self.teacher:
             check_teacher(self.teacher, self.recipe.teacher, arrays)
             with torch.no_grad():
-                truths = list(map(distilled, truths, self.teacher.network.to(self.device)(clips, arrays)))
+                truths = list(map(distilled, truths, self.teacher.network.to(self.device)(clips, arrays), strict=True))
         loss = torch.stack([self.objective(*answer, progress) for answer in zip(answers, truths, strict=True)]).mean()
         if self.network.hindsight:
             heard = [(EVIDENCE[self.objective.evidence](scores.logits), scores.activity) for scores in answers]
@@ -174,7 +174,7 @@ class TrainingModule(lightning.LightningModule):
             checkpoint = torch.load(path, "cpu", weights_only=True)
             earlier, self.losses = json.loads(checkpoint["identity"]), checkpoint["losses"]
             self.seconds, self.errors = checkpoint["seconds"], checkpoint["errors"]
-        except (RuntimeError, pickle.UnpicklingError, EOFError, KeyError):
+        except RuntimeError, pickle.UnpicklingError, EOFError, KeyError:
             raise InputError(f"{path} is damaged or is not an evidssl checkpoint. Choose another folder.") from None
         require_same(earlier, self.identity, path.parent)
 
@@ -197,7 +197,7 @@ class Saver(Callback):
 class Progress(Callback):
     """Advances `bar` with each step, and shows the recent loss on it."""
 
-    def __init__(self, bar: "tqdm[Any]") -> None:
+    def __init__(self, bar: tqdm[Any]) -> None:
         self.bar = bar
 
     def on_train_batch_end(self, trainer: lightning.Trainer, module: Any, *_: Any) -> None:

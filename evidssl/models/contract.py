@@ -102,7 +102,7 @@ class Backbone(nn.Module):
         """
         raise NotImplementedError
 
-    def start_from(self, other: "Backbone") -> None:
+    def start_from(self, other: Backbone) -> None:
         """Copy the weights of a trained network.
 
         Args:

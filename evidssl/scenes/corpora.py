@@ -135,7 +135,7 @@ class Sounds:
     @classmethod
     def from_folders(
         cls, speech: PathLike | None = None, noise: PathLike | None = None, events: PathLike | None = None
-    ) -> "Sounds":
+    ) -> Sounds:
         """Open a `Corpus` for each folder that is given.
 
         Args:

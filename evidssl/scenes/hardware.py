@@ -40,7 +40,7 @@ def real_microphones(rng: np.random.Generator, array: Array) -> tuple[Floats, Fl
     """Where the microphones of `array` really are, and which way a baffle makes each face."""
     places, facing = array.offsets.copy(), np.zeros_like(array.offsets)
     if rng.random() < 0.5:  # tolerances of manufacture, and air that is not at 20 °C
-        places = places * rng.normal(1, 0.008) + rng.normal(0, min(0.0004, 0.004 * array.gaps.max()), places.shape)
+        places = places * rng.normal(1, 0.008) + rng.normal(0, min(0.0004, 0.004 * array.width), places.shape)
     if rng.random() < (0.15 if array.axis is None else 0.03):  # sound goes round a body, late and shaded
         places *= rng.uniform(1.0, 1.4 if array.axis is None else 1.1)
         facing = rng.uniform(0, 0.6) * places / np.linalg.norm(places, axis=1).max()

@@ -64,7 +64,9 @@ class Labelled(NamedTuple):
         if start.max() >= (len(power) + 1) * FRAME_SECONDS:
             raise InputError(f"{self.name} ends before a label's start of {start.max():g}. Give times in seconds.")
         depth, labels = np.zeros(len(power), int), np.full((MAX_OVERLAP, len(power)), -1)
-        for row, frames in enumerate(map(np.arange, *np.searchsorted(frame_times(len(power)), [start, end]))):
+        for row, frames in enumerate(
+            map(np.arange, *np.searchsorted(frame_times(len(power)), [start, end]), strict=True)
+        ):
             if depth[frames].max(initial=0) == MAX_OVERLAP:
                 raise InputError(
                     f"{self.name} has over {MAX_OVERLAP} labels at once. Give each row a start and an end."

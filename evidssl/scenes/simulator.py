@@ -10,6 +10,7 @@ __all__ = ['PROTOCOLS', 'SPLITS', 'MAX_FRAMES', 'SET_FORMAT', 'MANIFEST', 'SHARD
 # %% ../../nbs/scenes/09_simulator.ipynb #78fe39c5
 import io
 import json
+import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from copy import copy
@@ -123,8 +124,19 @@ def in_workers(job: Callable[[int], Any], indices: Sequence[int], workers: int) 
     from torch.utils.data import DataLoader  # one process needs no torch
 
     jobs: Any = Jobs(job)
+    # A forked worker has whatever a script or notebook defined, and does not run that script again.
+    start = "fork" if sys.platform == "linux" else None
     # `copy` keeps the loader from making tensors, and a thread receives the next result while this one is used.
-    results = iter(DataLoader(jobs, None, sampler=indices, num_workers=workers, prefetch_factor=8, collate_fn=copy))
+    loader = DataLoader(
+        jobs,
+        None,
+        sampler=indices,
+        num_workers=workers,
+        prefetch_factor=8,
+        collate_fn=copy,
+        multiprocessing_context=start,
+    )
+    results = iter(loader)
     with ThreadPoolExecutor(1) as receiver:
         coming = receiver.submit(next, results, None)
         for _ in indices:
@@ -173,7 +185,7 @@ def read_manifest(folder: Path) -> dict[str, Any]:
     try:
         manifest: dict[str, Any] = json.loads(path.read_bytes())
         newer, _ = manifest["format"] > SET_FORMAT, (manifest["count"], manifest["settings"])
-    except (ValueError, KeyError, TypeError):
+    except ValueError, KeyError, TypeError:
         raise InputError(f"{path} does not describe a simulated set. Choose another folder.") from None
     if newer:
         raise InputError(f"{folder} was written by a newer evidssl. Upgrade evidssl.")

@@ -147,7 +147,8 @@ def separated_blocks(
         rows = np.array(recording.rows(track.array, channels))[widely_spaced(track.array.positions)].tolist()
         chunks = with_progress(recording, "Separating", progress)
         parts = (part for _, part in resampled(recording._replace(chunks=chunks), rows))
-        waiting, tail = [np.zeros((len(rows), EDGE), np.float32)], np.zeros((len(wanted), EDGE), np.float32)
+        waiting: list[Floats] = [np.zeros((len(rows), EDGE), np.float32)]
+        tail: Floats = np.zeros((len(wanted), EDGE), np.float32)
         length = done = skip = 0  # samples read; hops finished; and hops of context at the start of `waiting`
         while True:
             part = next(parts, None)

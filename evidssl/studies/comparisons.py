@@ -169,4 +169,4 @@ def srp_azimuths(audio: Floats, array: Array, sources: int = 1) -> Floats:
         finder.locate_sources(stft[..., max(0, frame - LOOK_BACK) * hops : frame * hops], sources, freq_range=BAND)
         strongest = finder.grid.azimuth[finder.grid.values.argmax()]
         found.append(np.resize(np.r_[finder.azimuth_recon, [strongest] * sources], sources))  # it may find too few
-    return np.degrees(found)
+    return np.asarray(np.degrees(found))

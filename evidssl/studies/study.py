@@ -109,7 +109,7 @@ class Study:
         self.sounds = Sounds.from_folders(self.folder("speech/test"), self.folder("noise/test"))
 
     @classmethod
-    def of(cls, namespace: Mapping[str, Any], *own: str) -> "Study":
+    def of(cls, namespace: Mapping[str, Any], *own: str) -> Study:
         """The study of a notebook whose other parameters are called `own`. Any further name is an error."""
         shared = [entry.name for entry in fields(cls)]
         given = given_parameters(namespace, namespace["before"], [*shared, *own])

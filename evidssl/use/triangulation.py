@@ -125,7 +125,7 @@ class Fix:
         """
         return bool(self.region(level).flat[np.linalg.norm(self.places - np.asarray(place), axis=-1).argmin()])
 
-    def plot(self, path: PathLike | None = None, level: float = 0.9) -> "Figure":
+    def plot(self, path: PathLike | None = None, level: float = 0.9) -> "Figure":  # noqa: UP037
         """Plot the floor, with the arrays, the position and its credible region.
 
         Args:
@@ -144,7 +144,7 @@ class Fix:
 
         figure, axes = plt.subplots(figsize=(5, 3.6), layout="constrained")
         (x, y), shade = self.places.transpose(2, 0, 1), self.probability**0.25
-        axes.pcolormesh(x, y, shade, cmap="Greys", vmin=0, vmax=2 * shade.max(), rasterized=True)
+        axes.pcolormesh(x, y, shade, cmap="Greys", vmin=0, vmax=2 * float(shade.max()), rasterized=True)
         axes.contour(x, y, self.region(level), [0.5], colors="C0", linewidths=1)
         axes.plot(*np.transpose([station.position for station in self.stations]), "C2^", label="arrays")
         axes.plot(*self.position, "C0+", label=f"position, in its {level:.0%} region")

@@ -245,8 +245,10 @@ class PairwiseSteerNet(Backbone):
         # No pair may veto a direction outright: it may be the one with the faulty microphone.
         fine = self.refinement @ torch.logaddexp(log_probability, log_probability.new_tensor(-11.0)).transpose(1, 2)
         halves = [array.axis is not None for array in arrays]
-        votes, facts, heights = zip(*map(vote, fine.split(counts), summary.split(counts), plans, halves), strict=True)
+        votes, facts, heights = zip(
+            *map(vote, fine.split(counts), summary.split(counts), plans, halves, strict=True), strict=True
+        )
         logits, activity = self.head(torch.stack(votes), torch.stack(facts), state)
         on_grid = [[clip[:, : len(a.grid)] for clip, a in zip(part, arrays, strict=True)] for part in (logits, heights)]
         misfits = [-fact[:, SUMMARY] - MISFIT for fact in facts]
-        return list(map(Scores, on_grid[0], activity, log_probability.split(counts), on_grid[1], misfits))
+        return list(map(Scores, on_grid[0], activity, log_probability.split(counts), on_grid[1], misfits, strict=True))

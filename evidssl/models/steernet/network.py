@@ -101,9 +101,9 @@ class SteerNet(Backbone):
     ) -> list[Scores]:
         """As `forward`, given each clip's `Lookup` as tensors. Each of `groups` lists the clips with one grid."""
         states = [state] if len(clips) == 1 else [state.setdefault(f"clip {n}", {}) for n in range(len(clips))]
-        planes, x, y = zip(*map(array_planes, clips, tables, states), strict=True)
+        planes, x, y = zip(*map(array_planes, clips, tables, states, strict=True), strict=True)
         weights, digest = self.weigher(torch.stack(planes), torch.stack([table.geometry for table in tables]), state)
-        steered, scores = list(map(self.steering, weights, x, y, tables, states)), {}
+        steered, scores = list(map(self.steering, weights, x, y, tables, states, strict=True)), {}
         for group in groups:
             inputs = (torch.stack(parts) for parts in zip(*((*steered[n], digest[n]) for n in group), strict=True))
             (maps, elevation, misfit), table = self.head(*inputs, states[group[0]]), tables[group[0]]

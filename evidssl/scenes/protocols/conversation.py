@@ -49,7 +49,7 @@ def device_microphones(rng: np.random.Generator, array: Array) -> tuple[Floats, 
     """The acoustic positions of the microphones of `array` in metres, and the `facing` that a housing gives each."""
     places, facing = array.offsets.copy(), np.zeros_like(array.offsets)
     if rng.random() < 0.5:  # tolerances of manufacture, and air from 0 to 35 °C
-        places = places * rng.normal(1, 0.015) + rng.normal(0, min(0.0004, 0.004 * array.gaps.max()), places.shape)
+        places = places * rng.normal(1, 0.015) + rng.normal(0, min(0.0004, 0.004 * array.width), places.shape)
     if array.axis is None and rng.random() < 0.15:  # mismeasured, or sound goes round a body, late and shaded
         places *= rng.uniform(0.88, 1.4)
         facing = max(0, rng.uniform(-0.4, 0.7)) * places / np.linalg.norm(places, axis=1).max()
@@ -104,7 +104,7 @@ def source_path(
     for _ in range(10):
         path = centre + rng.uniform(0.5, 2.5) * direction([rng.uniform(0, 360)]) + [0, 0, rng.uniform(0, 0.6)]
         inside = (path > 0.1).all() and (path < np.array(room.size) - 0.1).all()
-        if not inside or array.gaps.max() > 0.3 or rng.random() < 0.4:
+        if not inside or array.width > 0.3 or rng.random() < 0.4:
             path = random_path(rng, room, array, centre, frames, moves=rng.random() < 0.3 * min(1, 48 / frames))
         if all(gap(array.bearing(path[0] - centre), array.bearing(other[0] - centre)) > 20 for other in taken):
             break
@@ -146,7 +146,7 @@ def difficult_sound(rng: np.random.Generator, sounds: Sounds, samples: int) -> F
 def unusual_path(rng: np.random.Generator, room: Room, array: Array, centre: Floats, frames: int) -> Floats:
     """As `random_path`, but a quarter of the sources are very near the array or high above it."""
     if not array.is_line and rng.random() < 0.25:
-        distance = max(0.12, 1.2 * array.gaps.max()) * rng.uniform(1, 2.5)
+        distance = max(0.12, 1.2 * array.width) * rng.uniform(1, 2.5)
         overhead = rng.random() < 0.4
         path = centre + (distance + overhead * rng.random()) * direction(
             [rng.uniform(0, 360)], rng.uniform(55, 90) if overhead else rng.normal(15, 15)
@@ -162,12 +162,10 @@ def miswired(rng: np.random.Generator, audio: Floats, array: Array) -> Floats | 
     if len(array) > 3 and rng.random() < 0.65:
         order = rng.permutation(len(array)) if rng.random() < 0.3 else np.arange(len(array))
         order[[first, second]] = order[[second, first]]
-        return audio[order] if np.abs(array.gaps[order][:, order] - array.gaps).max() > 0.2 * array.gaps.max() else None
+        return audio[order] if np.abs(array.gaps[order][:, order] - array.gaps).max() > 0.2 * array.width else None
     if rng.random() < 0.3:
         return audio * np.where(np.arange(len(audio)) == first, -1, 1).astype(np.float32)[:, None]
-    audio[first] = np.roll(
-        audio[first], int(rng.choice([-1, 1]) * (2 + array.gaps.max() * 70) * log_uniform(rng, 1, 6))
-    )
+    audio[first] = np.roll(audio[first], int(rng.choice([-1, 1]) * (2 + array.width * 70) * log_uniform(rng, 1, 6)))
     return audio
 
 # %% ../../../nbs/scenes/protocols/03_conversation.ipynb #08a25b58
@@ -191,7 +189,7 @@ def field_scene(rng: np.random.Generator, sounds: Sounds, frames: int, array: Ar
     if array is None:
         array = device_array(rng)
         if len(array) > 3 and rng.random() < 0.12:
-            array = Array(array.offsets * rng.uniform(0.25, 1.1) / array.gaps.max(), array.name)
+            array = Array(array.offsets * rng.uniform(0.25, 1.1) / array.width, array.name)
     room, samples = random_room(rng, array), frames * FRAME
     room = replace(room, rt60=0.0) if rng.random() < 0.12 else room
     centre, sources = random_place(rng, room, array), []

@@ -54,7 +54,7 @@ def read_sofa(path: Path, array: Array) -> tuple[list[Floats], Floats]:
             axes = np.stack(np.broadcast_arrays(ahead, left, np.cross(ahead, left)), axis=1)
             vectors = (axes @ rays[..., None])[..., 0] / (np.linalg.norm(axes, axis=2) + 1e-30)
             is_delayed = "Data.Delay" in file and np.ptp(file["Data.Delay"][()], axis=-1).any()
-    except (OSError, KeyError, ValueError):
+    except OSError, KeyError, ValueError:
         raise InputError(f"{path} is not a SOFA file of impulse responses. Give one that has Data.IR.") from None
     level = np.abs(vectors[:, 2]) < np.sin(np.radians(LEVEL + 1e-3)) * np.linalg.norm(vectors, axis=1)
     if responses.shape[:-1] != (len(vectors), len(array)) or is_delayed or not level.any():
@@ -68,7 +68,7 @@ def read_sofa(path: Path, array: Array) -> tuple[list[Floats], Floats]:
 
 def first_leads(response: Floats, array: Array) -> Floats:
     """The seconds by which the first wavefront of `response` (microphones, taps) reaches each microphone early."""
-    longest, level = 2 * array.gaps.max() / SPEED_OF_SOUND, np.abs(response).max(axis=0)
+    longest, level = 2 * array.width / SPEED_OF_SOUND, np.abs(response).max(axis=0)
     onset, reach = int(np.argmax(level > 0.3 * level.max())), int(longest * RATE) + 24
     spectra = np.fft.rfft(response[:, max(0, onset - 24) : onset + reach], 1024)[:, 13:257]  # 200 Hz to 4 kHz
     leads, frequencies = np.linspace(-longest, longest, 401), np.fft.rfftfreq(1024, 1 / RATE)[13:257]
@@ -110,7 +110,7 @@ class Responses:
     azimuths: Floats
 
     @classmethod
-    def read(cls, path: PathLike, array: Array) -> "Responses":
+    def read(cls, path: PathLike, array: Array) -> Responses:
         """From a SOFA file, or from a table of sound files and azimuths."""
         if Path(path).suffix.lower() == ".sofa":
             found, azimuths = read_sofa(Path(path), array)
@@ -131,7 +131,7 @@ class Responses:
         """A count and a digest."""
         return digest(list(self.responses), [self.azimuths])
 
-    def split(self) -> tuple["Responses", "Responses"]:
+    def split(self) -> tuple[Responses, Responses]:
         """Three directions in four for training, and the rest for calibration, so that margins hold on new ones."""
         directions = np.unique(wrap(self.azimuths).round(), return_inverse=True)[1]
         if directions.max() < 3:  # too few to spare
@@ -169,7 +169,7 @@ class Responses:
             sound, sounding[number] = gated(
                 (sounds.talker if is_speech[number] else sounds.other)(rng, samples), SHORT_FRAME
             )
-            response = self.in_a_room(rng, index, rt60) if rng.random() < 0.85 else self.responses[index]
+            response = self.in_a_room(rng, int(index), rt60) if rng.random() < 0.85 else self.responses[index]
             audio += signal.fftconvolve(sound[None] / (sound.std() or 1), response, axes=1)[:, :samples]
         positions = 100 * direction(self.azimuths[picks])[:, None].repeat(frames, axis=1)
         truth = positions, sounding.reshape(len(picks), frames, PARTS).mean(axis=2), 0.0 * picks, rt60, snr, sounding
@@ -185,7 +185,7 @@ class Recordings:
     audio: list[Floats]
 
     @classmethod
-    def read(cls, path: PathLike, array: Array) -> "Recordings":
+    def read(cls, path: PathLike, array: Array) -> Recordings:
         """From a table of recordings and azimuths."""
         if len(labels := read_labels(path)) < 8:
             raise InputError(f"{path} lists {len(labels)} recording(s). Give at least 8, from all round the array.")
@@ -195,7 +195,7 @@ class Recordings:
         """A count and a digest."""
         return digest(self.audio, [row.spans for row in self.labels])
 
-    def split(self) -> tuple["Recordings", "Recordings"]:
+    def split(self) -> tuple[Recordings, Recordings]:
         """Three in four for training, and the rest for calibration."""
         groups = [[n for n in range(len(self.audio)) if (n % 4 == 1) == held] for held in (False, True)]
         first, second = (

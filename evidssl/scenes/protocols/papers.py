@@ -41,7 +41,7 @@ def paper_layout(
     rng: np.random.Generator, array: Array, frames: int, moving: float, rt60: tuple[float, float] = (0.2, 1.3)
 ) -> tuple[Room, Floats, Floats]:
     """A room, the place of `array` in it, and the path of a talker who moves with probability `moving`."""
-    if array.gaps.max() > 2 or np.ptp(array.positions[:, 2]) > 1:
+    if array.width > 2 or np.ptp(array.positions[:, 2]) > 1:
         raise InputError("Pi and Yu's rooms take arrays up to 2 m across and 1 m tall. Use the wide protocol.")
     size = rng.uniform([6, 6, 2.5], [10, 8, 6])
     room = Room(tuple(size), rng.uniform(*rt60), tuple(rng.uniform(0.1, 0.2, 6)))

@@ -36,7 +36,7 @@ MASKING_HISS = 14.0  # decibels of hiss, over which a source is labelled as not 
 def random_room(rng: np.random.Generator, array: Array) -> Room:
     """From an office to a hall, and now and then a free field. Small rooms have a shorter RT60."""
     size = rng.uniform([3, 3, 2.4], [11, 9, 4.5]) * (rng.uniform(1.2, 2.5) if rng.random() < 0.08 else 1)
-    size = np.maximum(size, 3 * array.gaps.max() + 1)
+    size = np.maximum(size, 3 * array.width + 1)
     rt60 = 0.0 if rng.random() < 0.04 else rng.uniform(0.15, min(1.5, 0.55 + size.prod() / 250))
     echo = 1.0 if rng.random() < 0.6 else rng.uniform(0.5, 1.2)
     return Room(tuple(size), rt60, tuple(rng.uniform(0.3, 1, 6)), echo, max_images=3000)
@@ -52,7 +52,7 @@ def random_place(rng: np.random.Generator, room: Room, array: Array) -> Floats:
 
 def random_path(rng: np.random.Generator, room: Room, array: Array, centre: Floats, frames: int, moves: bool) -> Floats:
     """A source that stands, wanders or circles the array, and keeps clear of it and of the walls."""
-    low, high, clear = np.full(3, 0.1), np.array(room.size) - 0.1, max(0.3, array.gaps.max())
+    low, high, clear = np.full(3, 0.1), np.array(room.size) - 0.1, max(0.3, array.width)
     while True:
         elevation = rng.normal(12, 18) if rng.random() < 0.9 else rng.uniform(-50, 70)
         elevation *= not array.is_line or rng.random() < 0.5
