@@ -5,7 +5,7 @@ loss: ordinal
 teacher: steernet-pairwise
 array: pair-8cm
 protocol: {paper-still: 0.35, paper-moving: 0.3, paper-turned: 0.25, paper-mild: 0.1}
-steps: 2400
+steps: 1700
 batch: 3
 frames: 9
 learning_rate: 0.005
