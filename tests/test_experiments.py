@@ -40,6 +40,7 @@ SMALLER = {
     "accuracy.two-core": {"clips": 1, "protocols": ["paper-moving"]},
     "locata.two-core": {},
     "noise.two-core": {"clips": 1, "snrs": [-1, -10]},
+    "noise.published": {"clips": 1, "snrs": [-10]},
     "complexity.two-core": {"frames": 1, "clips": 1},
     "arrays.two-core": {"clips": 1, "snrs": [-5]},
     "ablation.two-core": {"clips": 1},

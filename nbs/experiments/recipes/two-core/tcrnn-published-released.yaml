@@ -1,10 +1,10 @@
 # Pi and Yu's network at full width, on raw spectra, with their optimiser and their code's loss.
-# Reduced: short clips, and far fewer steps.
+# Reduced: short clips, and about 90 minutes of one core that has bfloat16.
 model: tcrnn
 loss: released
 array: pair-8cm
 protocol: {paper-still: 0.5, paper-moving: 0.5}
-steps: 1500
+steps: 20000
 batch: 8
 frames: 4
 optimiser: adam
