@@ -119,7 +119,7 @@ def headlines(folder: Path) -> str:
         ("", "evidssl", "SRP-PHAT"),
         ("---", "---", "---"),
         (
-            "Who spoke when: diarisation error in hard simulated meetings, some with a fan or clatter",
+            "Who spoke when: diarisation error in hard simulated meetings round a ring, some with a fan or clatter",
             f"{der['causal']:.0f} %, or {der['smoothed']:.0f} % smoothed",
             f"{der['SRP-PHAT']:.0f} %",
         ),
