@@ -4,7 +4,7 @@ model: tcrnn
 loss: released
 array: pair-8cm
 protocol: {paper-still: 0.5, paper-moving: 0.5}
-steps: 20000
+steps: 24000
 batch: 8
 frames: 4
 optimiser: adam
