@@ -1,10 +1,10 @@
 # Pi and Yu's network at full width, on raw spectra, with their optimiser and their code's loss.
-# Reduced: short clips, and about 90 minutes of one core that has bfloat16.
+# Reduced: short clips, and about 90 minutes of one core without bfloat16.
 model: tcrnn
 loss: released
 array: pair-8cm
 protocol: {paper-still: 0.5, paper-moving: 0.5}
-steps: 24000
+steps: 6000
 batch: 8
 frames: 4
 optimiser: adam
