@@ -12,7 +12,7 @@ demo: $(LIGHT)  ## Follow a simulated conversation; writes demo.png. Installs no
 
 test: lint  ## Lint, then run every notebook and every test
 	OMP_NUM_THREADS=1 "$(BIN)/nbdev_test" --n-workers 2
-	OMP_NUM_THREADS=1 "$(BIN)/pytest" --numprocesses 2 --dist loadfile
+	OMP_NUM_THREADS=1 "$(BIN)/pytest" --numprocesses 2 --dist loadfile --no-loadscope-reorder
 
 lint: $(READY)  ## ruff, mypy, and the check that the exports match the notebooks
 	"$(BIN)/ruff" check
