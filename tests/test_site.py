@@ -87,7 +87,8 @@ def test_equations_are_drawn(site):
 
 
 def test_the_api_page_has_every_public_name(site):
-    assert set(evidssl.__all__) <= set(re.findall(r"<h3[^>]*>(\w+)</h3>", page_called(site, "api.html")))
+    results = {"Correction", "Evaluation", "Findings", "Fix", "Model", "Outcome", "Talkers", "TurnEvaluation"}
+    assert {*evidssl.__all__, *results} == set(re.findall(r"<h3[^>]*>(\w+)</h3>", page_called(site, "api.html")))
 
 
 def test_the_first_page_says_how_to_install_and_to_start_the_explorers(built, site):
