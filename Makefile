@@ -35,6 +35,7 @@ export: $(READY)  ## Format the notebooks and write the package from them
 
 outputs: export  ## Run the notebooks and store their outputs
 	OMP_NUM_THREADS=1 TQDM_DELAY=600 MATPLOTLIBRC="$(CURDIR)/nbs" "$(BIN)/nbdev_test" --n-workers 2 --save
+	"$(BIN)/nbdev-clean"  # nbconvert refuses the timings that a run stores
 	"$(BIN)/jupyter" nbconvert --clear-output --inplace nbs/experiments/*.ipynb  # a smoke run's figures mean nothing
 	"$(BIN)/nbdev-clean"
 
