@@ -142,7 +142,7 @@ class Array:
     @cached_property
     def is_flat(self) -> bool:
         """Whether the microphones lie in a horizontal plane, so that above and below are ambiguous."""
-        return bool(np.ptp(self.positions[:, 2]) < THIN * self.gaps.max())
+        return bool(np.ptp(self.positions[:, 2]) < THIN * self.width)
 
     @cached_property
     def axis(self) -> float | None:
@@ -223,7 +223,7 @@ def turn_onto(array: Array, home: Array) -> Floats | None:
     left, _, right = np.linalg.svd(landmarks(array).T @ landmarks(home))
     matrix = np.eye(3)
     matrix[:2, :2] = left @ right
-    return matrix if np.abs(array.offsets @ matrix - home.offsets).max() < 0.01 * home.gaps.max() else None
+    return matrix if np.abs(array.offsets @ matrix - home.offsets).max() < 0.01 * home.width else None
 
 
 def required_turn(array: Array, home: Array, model: str) -> Floats:

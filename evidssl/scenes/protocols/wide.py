@@ -127,7 +127,7 @@ def ordinary_scene(rng: np.random.Generator, sounds: Sounds, frames: int, array:
     while array is None:
         shape = random_array(rng)
         if shape.axis is None:
-            array = Array(shape.offsets * log_uniform(rng, 0.02, 0.5) / shape.gaps.max(), shape.name)
+            array = Array(shape.offsets * log_uniform(rng, 0.02, 0.5) / shape.width, shape.name)
     room, samples = random_room(rng, array), frames * FRAME
     centre = random_place(rng, room, array)
     sources = [
