@@ -7,6 +7,7 @@ from hypothesis.extra.numpy import array_shapes, arrays
 from torch.distributions import Dirichlet, kl_divergence
 
 from evidssl import InputError, Opinion, evidential_loss
+from evidssl.basics.opinions import EVIDENCE
 from evidssl.learning.losses import ordinal_loss
 
 evidences = arrays(float, array_shapes(max_dims=3, min_side=2), elements=st.floats(0, 1e5))
@@ -61,3 +62,9 @@ def test_ordinal_loss_prefers_the_same_strength_on_any_grid():
         strengths = torch.logspace(-1, 2, 300)[:, None]
         best.append(strengths[ordinal_loss(cells * strengths * guess, target, (grid - 90).abs() > 5, 1).argmin()])
     assert best[0].item() == pytest.approx(best[1].item(), rel=0.1)
+
+
+@pytest.mark.parametrize("kind", [np.array, torch.tensor])
+def test_softplus_evidence_is_torchs_and_does_not_overflow(kind):
+    logits = [-1000.0, -2.0, 0.0, 3.0, 1000.0]
+    assert np.allclose(EVIDENCE["softplus"](kind(logits)), torch.nn.functional.softplus(torch.tensor(logits)))
