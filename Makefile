@@ -4,6 +4,7 @@ BIN := $(CURDIR)/.venv/bin
 export PATH := $(BIN):$(PATH)
 READY := .venv/.installed
 LIGHT := .venv/.light
+RUN := .
 
 .PHONY: demo test lint lab docs export outputs graphs publish install
 
@@ -44,7 +45,8 @@ graphs: export  ## Trace SteerNet into the shipped ONNX graphs, after a change t
 
 publish:  ## Copy the named results of a run into the repository, as in: make publish RESULTS="scorecard recordings"
 	@test -n "$(RESULTS)" || { echo 'Name the results, as in: make publish RESULTS=accuracy' >&2; exit 1; }
-	cp $(foreach name,$(RESULTS),runs/results/$(name)*) nbs/experiments/results/
+	mkdir -p nbs/experiments/results/$(RUN)
+	cp $(foreach name,$(RESULTS),runs/$(RUN)/results/$(name)*) nbs/experiments/results/$(RUN)
 
 install: $(READY)
 

@@ -95,6 +95,9 @@ def test_an_experiment_runs_and_writes_its_results(tmp_path, runs, monkeypatch, 
         table = pd.read_csv(tmp_path / "out/trust-budgets.csv") if name.startswith("trust") else table
         assert all(table.method.str.startswith(label).any() for label in settings["models"])
         assert (table.audio_hours > 0).all()
+    for label in settings.get("softplus", ()):
+        u = table.groupby("method").u.mean()
+        assert u[f"{label}, softplus"] > u[label]  # softplus is below exp everywhere, so it gives less evidence
 
 
 @pytest.mark.parametrize(("name", "wrong", "right"), [("training", "stepz", "steps"), ("accuracy", "clisp", "clips")])
