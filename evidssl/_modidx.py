@@ -721,6 +721,8 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                                                                       'evidssl/learning/objectives.py')},
             'evidssl.learning.recipes': { 'evidssl.learning.recipes.Recipe': ( 'learning/recipes.html#recipe',
                                                                                'evidssl/learning/recipes.py'),
+                                          'evidssl.learning.recipes.Recipe.kl_share': ( 'learning/recipes.html#recipe.kl_share',
+                                                                                        'evidssl/learning/recipes.py'),
                                           'evidssl.learning.recipes.Recipe.objective': ( 'learning/recipes.html#recipe.objective',
                                                                                          'evidssl/learning/recipes.py'),
                                           'evidssl.learning.recipes.Recipe.simulator': ( 'learning/recipes.html#recipe.simulator',

@@ -311,3 +311,22 @@ def test_the_evidential_loss_of_nothing_but_ignored_rows_is_zero(reduction, rows
 def test_the_evidential_loss_refuses_bad_arguments(arguments, message):
     with pytest.raises(InputError, match=message):
         evidential_loss(**{"evidence": [[1.0, 2.0]], "target": [0]} | arguments)
+
+
+@pytest.mark.parametrize(("kl_steps", "shares"), [(None, [0, 0.5, 1, 1]), (400, [0, 0.025, 0.05, 0.25])])
+def test_the_kl_weight_rises_over_a_fifth_of_the_run_or_over_kl_steps(kl_steps, shares):
+    assert list(map(Recipe(steps=100, kl_steps=kl_steps).kl_share, [0, 10, 20, 100])) == pytest.approx(shares)
+
+
+def test_a_slower_kl_weight_lowers_the_loss_after_the_first_step_and_is_another_run(tmp_path):
+    fast, slow = (
+        fit(small_recipe("tcrnn", loss="paper", kl_steps=steps), Sounds(), tmp_path / str(steps), workers=0).losses
+        for steps in (1, 1000)
+    )
+    assert slow[0] == pytest.approx(fast[0]) and slow[1] < fast[1]
+    with pytest.raises(InputError, match="different kl_steps"):
+        fit(small_recipe("tcrnn", loss="paper"), Sounds(), tmp_path / "1000", workers=0)
+
+
+def test_kl_steps_is_stored_only_if_it_is_given():
+    assert "kl_steps" not in Recipe().model_dump_json() and Recipe(kl_steps=9).model_dump()["kl_steps"] == 9

@@ -53,14 +53,14 @@ class Objective(NamedTuple):
         """The labels that this loss takes: `Targets`, or `PresenceTargets`."""
         return presence_targets(scene) if self.is_presence else targets(scene)
 
-    def __call__(self, scores: Scores, truth: Any, progress: float = 1.0) -> Tensor:
-        """The loss of one clip, `progress` of the way through training. The KL weight rises over the first fifth."""
+    def __call__(self, scores: Scores, truth: Any, kl_share: float = 1.0) -> Tensor:
+        """The loss of one clip, with `kl_share` of the full KL weight."""
         if self.is_presence:
             return presence_loss(scores, truth)
         if self.frame_loss is None:
             assert scores.loss is not None
             return scores.loss(truth.vectors, truth.sounding)
-        loss = self.frame_loss(EVIDENCE[self.evidence](scores.logits), truth, self.kl_weight * min(1, 5 * progress))
+        loss = self.frame_loss(EVIDENCE[self.evidence](scores.logits), truth, self.kl_weight * kl_share)
         loss = loss + 0.5 * F.binary_cross_entropy_with_logits(scores.activity, truth.present, reduction="none")
         if scores.pairs is not None:
             loss = loss - 0.5 * truth.weight * (truth.pairs * scores.pairs).sum((0, 2)) / len(scores.pairs) ** 0.5

@@ -46,6 +46,8 @@ class Recipe(BaseModel):
         scenes: The size of a fixed training set to cycle through. By default no scene is used twice.
         optimiser: "soap" or "adam".
         learning_rate: The peak of the learning rate's schedule.
+        kl_steps: The steps over which the weight of the loss's KL term rises from 0, which may be more than `steps`.
+            By default it is a fifth of `steps`.
         seed: The seed of the first weights, the scenes and the dropout.
         calibration_scenes: The number of scenes on which the margins are fitted, at least 8.
         calibration_protocol: As `protocol`, for those scenes. By default it is the same.
@@ -67,6 +69,8 @@ class Recipe(BaseModel):
     scenes: int | None = Field(default=None, ge=1, description="go round this many; by default, none comes twice")
     optimiser: Literal["soap", "adam"] = "soap"
     learning_rate: float = Field(default=3e-3, gt=0)
+    # Stored only if it is given: an experiment finds a finished run by a digest of its recipe.
+    kl_steps: int | None = Field(default=None, ge=1, exclude_if=lambda steps: steps is None)
     seed: int = 0
     calibration_scenes: int = Field(default=600, ge=8)
     calibration_protocol: str | dict[str, float] | None = Field(default=None, description="by default, `protocol`")
@@ -95,6 +99,17 @@ class Recipe(BaseModel):
             other = ", or choose the loss ordinal" * ("ordinal" in fitting)
             raise InputError(f"The loss {self.loss!r} cannot learn from a teacher. Leave out the teacher{other}.")
         return objective
+
+    def kl_share(self, step: int) -> float:
+        """The share of its full weight that the loss's KL term has.
+
+        Args:
+            step: The number of steps taken.
+
+        Returns:
+            A number from 0 to 1.
+        """
+        return min(1.0, step / (self.kl_steps or self.steps / 5))
 
     def simulator(self, sounds: Sounds, split: str) -> Simulator:
         """This recipe's scenes.

@@ -107,7 +107,8 @@ class TrainingModule(lightning.LightningModule):
         self.simulator = recipe.simulator(sounds, "train")
         recipe.simulator(sounds, "calibration")  # a misspelt protocol is refused now, and not hours later
         self.identity = recipe.model_dump(exclude={"calibration_scenes", "calibration_protocol", "half"}) | {
-            "data": sounds.describe()
+            "data": sounds.describe(),
+            "kl_steps": recipe.kl_steps,
         }
         self.teacher = deepcopy(load_model(recipe.teacher)) if recipe.teacher else None  # no submodule, so not trained
         self.losses: list[float] = []
@@ -127,7 +128,7 @@ class TrainingModule(lightning.LightningModule):
     def training_step(self, batch: Any) -> Tensor:
         """The mean loss of a batch's clips."""
         clips, arrays, truths = batch
-        progress = len(self.losses) / self.recipe.steps
+        kl_share = self.recipe.kl_share(len(self.losses))
         torch.manual_seed(hash((self.recipe.seed, len(self.losses), self.global_rank)))  # dropout, the same on resuming
         answers = self.network(clips, arrays)
         if not self.objective.is_presence:
@@ -136,7 +137,7 @@ class TrainingModule(lightning.LightningModule):
             check_teacher(self.teacher, self.recipe.teacher, arrays)
             with torch.no_grad():
                 truths = list(map(distilled, truths, self.teacher.network.to(self.device)(clips, arrays), strict=True))
-        loss = torch.stack([self.objective(*answer, progress) for answer in zip(answers, truths, strict=True)]).mean()
+        loss = torch.stack([self.objective(*answer, kl_share) for answer in zip(answers, truths, strict=True)]).mean()
         if self.network.hindsight:
             heard = [(EVIDENCE[self.objective.evidence](scores.logits), scores.activity) for scores in answers]
             loss = loss + 0.5 * hindsight_loss(self.network.hindsight, heard, truths)
